@@ -1,0 +1,47 @@
+# Finds CUDA and CCCL, and sets the language options of kduel's own code.
+
+if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  find_program(KDUEL_NVCC nvcc PATHS /usr/local/cuda/bin)
+  if(NOT KDUEL_NVCC)
+    message(FATAL_ERROR "nvcc was not found. Run scripts/quickstart, or install the CUDA toolkit and put it on PATH.")
+  endif()
+  set(CMAKE_CUDA_COMPILER ${KDUEL_NVCC} CACHE FILEPATH "CUDA compiler")
+endif()
+
+# Build for the cards that are present; with none, for Hopper and later.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE cards ERROR_QUIET
+                  RESULT_VARIABLE query_failed)
+  string(REGEX MATCHALL "[0-9]+\\.[0-9]" cards "${cards}")
+  string(REPLACE "." "" cards "${cards}")
+  list(REMOVE_DUPLICATES cards)
+  if(query_failed OR NOT cards)
+    set(cards 90)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES "${cards}" CACHE STRING "CUDA architectures")
+endif()
+
+enable_language(CUDA)
+find_package(CUDAToolkit 12.4 REQUIRED)
+find_package(CCCL REQUIRED HINTS "${CUDAToolkit_LIBRARY_DIR}/cmake/cccl" "${CUDAToolkit_LIBRARY_DIR}/cmake")
+
+# Older CMake does not know nvcc's flag for C++20.
+if(NOT DEFINED CMAKE_CUDA20_STANDARD_COMPILE_OPTION)
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Designated initialisers leave members at their defaults on purpose.
+set(host_warnings -Wall -Wextra -Wno-missing-field-initializers)
+if(KDUEL_WERROR)
+  list(APPEND host_warnings -Werror)
+  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
+endif()
+list(JOIN host_warnings "," nvcc_host_warnings)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_warnings};-Wshadow>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${nvcc_host_warnings}>")

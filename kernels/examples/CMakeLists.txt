@@ -1,0 +1,1 @@
+kduel_bundle(sum sum.cpp)
