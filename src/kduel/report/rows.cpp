@@ -1,0 +1,116 @@
+#include <kduel/report/rows.hpp>
+
+#include <kduel/report/wording.hpp>
+
+#include <algorithm>
+
+namespace kduel::report {
+
+namespace {
+std::optional<double> time_of(const side_result* side) {
+  return side != nullptr && side->status == side_status::ok ? side->median_s : std::nullopt;
+}
+
+/// `places` holds the coordinates of each member, with the same names in the same order.
+void split_axes(group& one, const std::vector<case_result>& cases, const std::vector<named_values>& places) {
+  const case_id& first = cases[one.members.front().index].id;
+  const auto elsewhere = [&](const auto& member) { return cases[member.index].id.workload != first.workload; };
+  case_id fixed;
+  if (std::ranges::any_of(one.members, elsewhere)) {
+    one.axes.emplace_back("workload");
+    for (auto& member : one.members) { member.position.emplace_back(cases[member.index].id.workload); }
+  } else {
+    fixed.workload = first.workload;
+  }
+  const named_values& model = places[one.members.front().index];
+  for (std::size_t axis = 0; axis < model.size(); ++axis) {
+    const auto differs = [&](const auto& member) { return places[member.index][axis].second != model[axis].second; };
+    if (std::ranges::none_of(one.members, differs)) {
+      fixed.axes.push_back(model[axis]);
+      continue;
+    }
+    one.axes.push_back(model[axis].first);
+    for (auto& member : one.members) { member.position.push_back(places[member.index][axis].second); }
+  }
+  one.heading = trim(fixed.title());
+}
+}  // namespace
+
+std::string_view row::against() const { return is_stored() ? "baseline" : std::string_view(side->against); }
+
+std::string row::pairing() const {
+  return against().empty() ? side->label : fmt::format("{} vs {}", side->label, against());
+}
+
+std::optional<double> row::old_s() const {
+  if (compared != nullptr && compared->old_median_s > 0) { return compared->old_median_s; }
+  return is_stored() || side->against.empty() ? std::nullopt : time_of(owner->find_side(side->against));
+}
+
+std::optional<double> row::new_s() const { return time_of(side); }
+
+std::optional<double> row::speedup() const {
+  return compared == nullptr ? std::nullopt : ratio_of(compared->speedup, 1);
+}
+
+std::optional<double> row::bytes_per_s() const { return ratio_of(static_cast<double>(owner->bytes), new_s()); }
+
+std::optional<double> row::share_of_floor() const { return ratio_of(owner->floor_s, new_s()); }
+
+std::string_view row::state() const {
+  if (compared != nullptr) { return name_of(compared->verdict); }
+  if (is_fixed(*owner, *side)) { return "wrong, fixed"; }
+  if (side->presence && side->status <= side_status::skipped) { return name_of(*side->presence); }
+  return name_of(side->status);
+}
+
+tone row::tone() const {
+  if (compared != nullptr && compared->verdict == verdict::faster) { return tone::good; }
+  if (badness() == 0) { return side->status == side_status::skipped ? tone::quiet : tone::normal; }
+  return badness() < 2 ? tone::doubtful : tone::bad;
+}
+
+double row::badness() const {
+  if (compared != nullptr) {
+    if (compared->verdict < verdict::undecided) { return 0; }
+    return (compared->verdict == verdict::slower ? 2 : 1) + 0.5 / (1 + speedup().value_or(1));
+  }
+  if (side->status == side_status::ok) { return 0; }
+  if (side->status == side_status::wrong) { return is_fixed(*owner, *side) ? 0.5 : 4; }
+  return judge_side(*owner, *side, true).code == exit_code::fine ? 0 : 3;
+}
+
+std::vector<row> rows_of(const case_result& owner) {
+  std::vector<row> rows;
+  for (const auto& side : owner.sides) {
+    // As in judge_side(), a side that failed has no verdict, whatever else the file says of it.
+    const bool ok = side.status == side_status::ok;
+    if (ok && side.paired) { rows.push_back({&owner, &side, &*side.paired}); }
+    if (ok && side.stored) { rows.push_back({&owner, &side, &*side.stored}); }
+    if (ok && (side.paired || side.stored)) { continue; }
+    const auto shows_it = [&](const side_result& other) {
+      return other.against == side.label && (other.paired || !other.stored);
+    };
+    const bool implied = ok && side.against.empty() && !side.presence && side.median_s && !side.label.empty() &&
+                         std::ranges::any_of(owner.sides, shows_it);
+    rows.push_back({&owner, &side, nullptr, implied});
+  }
+  return rows;
+}
+
+std::vector<group> groups_of(const std::vector<case_result>& cases) {
+  std::vector<group> groups;
+  std::map<strings, std::size_t> by_axes;
+  std::vector<named_values> places;
+  for (const auto& one : cases) {
+    strings names;
+    for (const auto& [name, given] : places.emplace_back(one.id.coordinates())) { names.push_back(name); }
+    const auto [found, is_new] = by_axes.try_emplace(std::move(names), groups.size());
+    if (is_new) { groups.emplace_back(); }
+    groups[found->second].members.push_back({places.size() - 1, {}, rows_of(one)});
+  }
+  for (auto& one : groups) { split_axes(one, cases, places); }
+  return groups;
+}
+
+}  // namespace kduel::report

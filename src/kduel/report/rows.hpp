@@ -1,0 +1,61 @@
+// A result flattened to one row a comparison, which is what every format lists.
+#pragma once
+
+#include <kduel/result/outcome.hpp>
+
+namespace kduel::report {
+
+/// How a piece of a report reads at a glance.
+enum class tone { normal, quiet, good, doubtful, bad };
+constexpr auto names_of(tone /*tag*/) { return std::array{"normal", "quiet", "good", "doubtful", "bad"}; }
+
+/// One comparison of a side, or a side that has none. It points into the result.
+struct row {
+  const case_result* owner = nullptr;
+  const side_result* side = nullptr;
+  const comparison* compared = nullptr;
+  bool implied = false;  // an old side, which the rows of those held against it already show
+
+  [[nodiscard]] bool is_stored() const { return side->stored && compared == &*side->stored; }
+
+  /// The old side's label, "baseline", or empty.
+  [[nodiscard]] std::string_view against() const;
+
+  /// "tuned vs fixed32", or the label alone.
+  [[nodiscard]] std::string pairing() const;
+
+  [[nodiscard]] std::optional<double> old_s() const;
+  [[nodiscard]] std::optional<double> new_s() const;
+  [[nodiscard]] std::optional<double> speedup() const;
+  [[nodiscard]] std::optional<double> bytes_per_s() const;
+
+  /// Floor time / side time.
+  [[nodiscard]] std::optional<double> share_of_floor() const;
+
+  /// The verdict, or else what became of the side: "wrong", "fixed", "added" and so on.
+  [[nodiscard]] std::string_view state() const;
+  [[nodiscard]] report::tone tone() const;
+
+  /// Zero if there is nothing amiss, and greater the worse it is.
+  [[nodiscard]] double badness() const;
+};
+
+std::vector<row> rows_of(const case_result& owner);
+
+/// Cases with the same axes, which can share a table or a chart.
+struct group {
+  std::string heading;  // the workload and the axes that do not vary
+  strings axes;         // those that vary, and first "workload" if that does
+
+  struct member {
+    std::size_t index = 0;        // in the result's cases
+    std::vector<value> position;  // on each of `axes`
+    std::vector<row> rows;
+  };
+  std::vector<member> members;
+};
+
+/// In the order of the cases.
+std::vector<group> groups_of(const std::vector<case_result>& cases);
+
+}  // namespace kduel::report

@@ -1,0 +1,110 @@
+// Google Benchmark writes a row for each repetition, and then rows of statistics over them.
+#include <kduel/result/import/foreign.hpp>
+
+#include <kduel/stats/order.hpp>
+
+#include <set>
+
+namespace kduel::foreign {
+
+namespace {
+constexpr std::string_view label = "benchmark";
+
+struct row_name {
+  std::string benchmark;
+  std::string aggregate;  // empty for a repetition
+};
+
+struct benchmark_rows {
+  std::string name;
+  std::vector<double> repetitions_s;
+  std::map<std::string, double> aggregates_s;
+  std::optional<side_result> unmeasured;
+};
+
+/// Old files mark an aggregate by its suffix alone. They always have a mean and a deviation together, which tells
+/// them from a benchmark that is called "rolling_mean".
+row_name name_of_row(const json& row, const std::set<std::string>& names) {
+  const std::string name = text_at(row, "name");
+  const std::string type = text_at(row, "run_type");
+  const std::size_t cut = name.rfind('_');
+  if (type == "iteration" || cut == std::string::npos) { return {name, ""}; }
+  const row_name by_suffix{name.substr(0, cut), name.substr(cut + 1)};
+  if (type == "aggregate") {
+    const row_name stated{text_at(row, "run_name"), text_at(row, "aggregate_name")};
+    return stated.benchmark.empty() || stated.aggregate.empty() ? by_suffix : stated;
+  }
+  const bool aggregate = names.contains(by_suffix.benchmark + "_mean") &&
+                         names.contains(by_suffix.benchmark + "_stddev") &&
+                         contains({"mean", "median", "stddev", "cv"}, by_suffix.aggregate);
+  return aggregate ? by_suffix : row_name{name, ""};
+}
+
+/// Zero where there is none.
+double seconds_of(const json& row) {
+  const std::string unit = text_at(row, "time_unit");
+  const double time = as_number(number_at(row, "real_time").value_or(0.0)).value_or(0);
+  if (unit.empty() || unit == "ns") { return time / 1e9; }
+  if (unit == "us") { return time / 1e6; }
+  if (unit == "ms") { return time / 1e3; }
+  if (unit == "s") { return time; }
+  fail_input("{}: {}", text_at(row, "name"), unknown_name("time unit", unit, {"ns", "us", "ms", "s"}));
+}
+
+void add_row(benchmark_rows& rows, const json& row, const std::string& aggregate) {
+  if (member(row, "error_occurred") == true) {
+    rows.unmeasured = unmeasured_side(label, side_status::error, text_at(row, "error_message"));
+  } else if (member(row, "skipped") == true) {
+    if (!rows.unmeasured) {
+      rows.unmeasured = unmeasured_side(label, side_status::skipped, text_at(row, "skip_message"));
+    }
+  } else if (aggregate.empty()) {
+    rows.repetitions_s.push_back(seconds_of(row));
+  } else {
+    rows.aggregates_s[aggregate] = seconds_of(row);
+  }
+}
+
+side_result side_of(const benchmark_rows& rows) {
+  if (rows.unmeasured) { return *rows.unmeasured; }
+  if (rows.repetitions_s.empty()) {
+    const auto found = rows.aggregates_s.find(rows.aggregates_s.contains("median") ? "median" : "mean");
+    return measured_side(label, found == rows.aggregates_s.end() ? 0 : found->second);
+  }
+  side_result side = measured_side(label, std::ranges::min(rows.repetitions_s) > 0 ? median(rows.repetitions_s) : 0);
+  if (side.median_s) { side.samples_s = rows.repetitions_s; }
+  return side;
+}
+}  // namespace
+
+result import_google_benchmark(const json& document) {
+  const auto& rows = list_at(document, "benchmarks");
+  std::set<std::string> names;
+  for (const auto& row : rows) { names.insert(text_at(row, "name")); }
+  if (names.contains("")) { fail_input("a benchmark has no name"); }
+
+  std::vector<benchmark_rows> benchmarks;
+  std::map<std::string, std::size_t> places;
+  for (const auto& row : rows) {
+    if (row.contains("big_o") || row.contains("rms")) { continue; }  // a fit of complexity has no time
+    const auto [name, aggregate] = name_of_row(row, names);
+    const auto [place, is_new] = places.try_emplace(name, benchmarks.size());
+    if (is_new) { benchmarks.emplace_back().name = name; }
+    add_row(benchmarks[place->second], row, aggregate);
+  }
+
+  result whole;
+  for (const auto& benchmark : benchmarks) {
+    case_result& one = whole.cases.emplace_back();
+    one.id.workload = benchmark.name;
+    one.sides.push_back(side_of(benchmark));
+  }
+  const json& context = member(document, "context");
+  whole.environment.tool = "Google Benchmark";
+  whole.environment.date = text_at(context, "date");
+  // The clock rate is left out, since it differs between runs on one machine.
+  if (const auto count = number_at(context, "num_cpus")) { whole.environment.cpu = to_string(*count) + " CPUs"; }
+  return whole;
+}
+
+}  // namespace kduel::foreign
