@@ -1,1 +1,21 @@
-kduel_stage(report SOURCES report.cpp rows.cpp terminal.cpp timing_sections.cpp wording.cpp USES kduel_result)
+kduel_stage(report
+            SOURCES about_section.cpp build_sections.cpp csv.cpp document.cpp finding_sections.cpp html.cpp junit.cpp
+                    kernel_section.cpp markdown.cpp page_data.cpp report.cpp rows.cpp terminal.cpp timing_sections.cpp
+                    wording.cpp
+            USES kduel_result)
+
+# The page's style and scripts become string literals, so that the program needs no file beside it.
+function(kduel_read_page_files variable)
+  set(whole "")
+  foreach(name IN LISTS ARGN)
+    file(READ page/${name} text)
+    string(APPEND whole "${text}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${name})
+  endforeach()
+  set(${variable} "${whole}" PARENT_SCOPE)
+endfunction()
+
+kduel_read_page_files(page_style style.css)
+kduel_read_page_files(page_script model.js drawing.js line_chart.js heat_map.js samples.js explorer.js)
+configure_file(page/kduel_page.hpp.in kduel_page.hpp @ONLY)
+target_include_directories(kduel_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -38,7 +38,30 @@ struct section {
 
 using sections = std::vector<section>;
 
-/// A table of times for each group.
+/// The parts of a report for people. No section is empty.
+struct document {
+  phrase verdict;
+  sections timings;
+  sections overall;
+  sections problems;  // why it does not pass
+  sections findings;  // cliffs, notes, and what became of sides that have no verdict
+  sections builds;
+  sections about;  // the hardware, and what was checked
+};
+
+/// `kernel_rows` is about how many kernels to list, besides those with a spill or a retry loop.
+document document_of(const result& reported, const std::vector<group>& groups, std::size_t kernel_rows);
+
+inline constexpr std::size_t few_kernel_rows = 16;
+
+// The makers of its parts. They may return empty sections.
 sections timing_sections(const std::vector<group>& groups);
+sections note_sections(const std::vector<group>& groups);
+section overall_section(const result& reported, const std::vector<group>& groups);
+section cliff_section(const std::vector<case_result>& cases);
+section remark_section(const result& reported, const std::vector<group>& groups);
+sections build_sections(const std::vector<build_unit>& units);
+section kernel_section(const std::vector<build_unit>& units, std::size_t kernel_rows);
+section about_section(const result& reported, const std::vector<group>& groups);
 
 }  // namespace kduel::report

@@ -59,7 +59,7 @@ std::optional<double> row::share_of_floor() const { return ratio_of(owner->floor
 
 std::string_view row::state() const {
   if (compared != nullptr) { return name_of(compared->verdict); }
-  if (is_fixed(*owner, *side)) { return "wrong, fixed"; }
+  if (is_fixed(*owner, *side)) { return "fixed"; }
   if (side->presence && side->status <= side_status::skipped) { return name_of(*side->presence); }
   return name_of(side->status);
 }
@@ -96,6 +96,31 @@ std::vector<row> rows_of(const case_result& owner) {
     rows.push_back({&owner, &side, nullptr, implied});
   }
   return rows;
+}
+
+std::map<const side_result*, std::string> cliffs_by_side(const std::vector<case_result>& cases) {
+  std::map<const side_result*, std::string> spans;
+  for (const auto& found : find_cliffs(cases)) {
+    std::string& text = spans[cases[found.after].find_side(found.label)];
+    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", found.axis, cliff_span(cases, found));
+  }
+  return spans;
+}
+
+std::string cliff_span(const std::vector<case_result>& cases, const cliff& found) {
+  const auto at = [&](std::size_t index) { return to_string(*find_value(cases[index].id.axes, found.axis)); };
+  return at(found.before) + " to " + at(found.after);
+}
+
+const side_build* opponent_of(const build_unit& unit, const side_build& side) {
+  const auto found = std::ranges::find(unit.sides, side.against, &side_build::label);
+  return side.against.empty() || found == unit.sides.end() ? nullptr : &*found;
+}
+
+std::int64_t most_of(const side_build& side, std::int64_t kernel_facts::* fact) {
+  std::int64_t most = 0;
+  for (const auto& kernel : side.kernels) { most = std::max(most, kernel.*fact); }
+  return most;
 }
 
 std::vector<group> groups_of(const std::vector<case_result>& cases) {

@@ -1,6 +1,7 @@
 // A result flattened to one row a comparison, which is what every format lists.
 #pragma once
 
+#include <kduel/result/cliffs.hpp>
 #include <kduel/result/outcome.hpp>
 
 namespace kduel::report {
@@ -42,6 +43,18 @@ struct row {
 
 std::vector<row> rows_of(const case_result& owner);
 
+/// "bins 256 to 257", for the side that is slower after each cliff.
+std::map<const side_result*, std::string> cliffs_by_side(const std::vector<case_result>& cases);
+
+/// "256 to 257"
+std::string cliff_span(const std::vector<case_result>& cases, const cliff& found);
+
+/// The side of the unit that `side` is held against, or null.
+const side_build* opponent_of(const build_unit& unit, const side_build& side);
+
+/// The most that any of the side's kernels has.
+std::int64_t most_of(const side_build& side, std::int64_t kernel_facts::* fact);
+
 /// Cases with the same axes, which can share a table or a chart.
 struct group {
   std::string heading;  // the workload and the axes that do not vary
@@ -57,5 +70,14 @@ struct group {
 
 /// In the order of the cases.
 std::vector<group> groups_of(const std::vector<case_result>& cases);
+
+template <class Visitor>
+void for_each_row(const std::vector<group>& groups, Visitor visit) {
+  for (const auto& one : groups) {
+    for (const auto& member : one.members) {
+      for (const auto& listed : member.rows) { visit(listed); }
+    }
+  }
+}
 
 }  // namespace kduel::report

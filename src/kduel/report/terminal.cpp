@@ -157,9 +157,14 @@ void print(screen& out, const sections& parts) {
 
 std::string render_terminal(const result& reported, bool colour) {
   screen out(colour);
-  print(out, timing_sections(groups_of(reported.cases)));
+  const document whole = document_of(reported, groups_of(reported.cases), few_kernel_rows);
+  // What matters most comes last, where it stays on the screen.
+  for (const sections* parts :
+       {&whole.about, &whole.timings, &whole.builds, &whole.findings, &whole.overall, &whole.problems}) {
+    print(out, *parts);
+  }
   out.blank_line();
-  for (const auto& problem : judge(reported).problems) { out.paragraph(problem.text, style_of(tone::bad), 0, gap); }
+  out.paragraph(whole.verdict.text, fmt::format("{};{}", bold, style_of(whole.verdict.tone)), 0, gap);
   return out.take();
 }
 

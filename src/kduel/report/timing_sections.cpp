@@ -5,24 +5,17 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace kduel::report {
 
 namespace {
-std::string interval_text(const row& one) {
-  if (one.compared == nullptr || !one.compared->speedup_interval) { return no_figure; }
-  const auto [low, high] = *one.compared->speedup_interval;
-  return figure_text(low, 4) + "-" + figure_text(high, 4);
-}
-
 std::string share_text(std::optional<double> share) {
   return share && *share < 1e4 ? fmt::format("{:.{}f}%", 100 * *share, *share < 0.0995 ? 1 : 0) : no_figure;
 }
 
-section keyed_by_axes(const group& one) {
-  section table;
+void add_axis_columns(section& table, const group& one) {
   for (const auto& axis : one.axes) { table.columns.push_back({axis, column_kind::key}); }
-  return table;
 }
 
 table_row& add_row(section& table, const group::member& member) {
@@ -43,7 +36,8 @@ section times_table(const group& one) {
       if (!shown.against().empty()) { opponents.insert(shown.against()); }
     }
   }
-  section table = keyed_by_axes(one);
+  section table;
+  add_axis_columns(table, one);
   std::string sides = labels.size() == 1 ? std::string(*labels.begin()) : "";
   if (opponents.size() == 1) { sides += fmt::format(" vs {}", *opponents.begin()); }
   table.title = one.heading + (sides.empty() || one.heading.empty() ? "" : ": ") + std::string(trim(sides));
@@ -64,7 +58,8 @@ section times_table(const group& one) {
       cells.push_back({time_text(shown.old_s())});
       cells.push_back({time_text(shown.new_s())});
       cells.push_back({figure_text(shown.speedup(), 4, "x"), shown.tone()});
-      cells.push_back({interval_text(shown), tone::quiet});
+      cells.push_back(
+          {interval_text(shown.compared != nullptr ? shown.compared->speedup_interval : std::nullopt), tone::quiet});
       cells.push_back({std::string(shown.state()), shown.tone()});
       cells.push_back({figure_text(ratio_of(shown.bytes_per_s(), 1e9), 3)});
       cells.push_back({share_text(shown.share_of_floor())});
@@ -73,22 +68,54 @@ section times_table(const group& one) {
   table.drop_empty_columns();
   return table;
 }
-}  // namespace
 
-void section::drop_empty_columns() {
-  for (std::size_t at = columns.size(); at-- > 0;) {
-    const auto filled = [&](const table_row& one) {
-      return !one.cells[at].text.empty() && one.cells[at].text != no_figure;
-    };
-    if (columns[at].kind == column_kind::key || std::ranges::any_of(rows, filled)) { continue; }
-    columns.erase(columns.begin() + at);
-    for (auto& one : rows) { one.cells.erase(one.cells.begin() + at); }
+/// A note that never changes is said once, and any other only where it changes.
+section notes_table(const group& one) {
+  std::map<std::string_view, std::vector<std::pair<const group::member*, const named_values*>>> by_label;
+  for (const auto& member : one.members) {
+    const side_result* last = nullptr;
+    for (const auto& listed : member.rows) {
+      if (std::exchange(last, listed.side) != listed.side &&
+          (listed.side->status == side_status::ok || !last->notes.empty())) {
+        by_label[last->label].emplace_back(&member, &last->notes);
+      }
+    }
   }
+  section table;
+  table.title = one.heading.empty() ? "Notes" : "Notes on " + one.heading;
+  table.columns.push_back({"side", column_kind::key});
+  add_axis_columns(table, one);
+  table.columns.push_back({"notes, where they change", column_kind::prose});
+  for (const auto& [label, uses] : by_label) {
+    named_values constant = *uses.front().second;
+    for (const auto& use : uses) {
+      std::erase_if(constant, [&](const auto& note) { return std::ranges::count(*use.second, note) == 0; });
+    }
+    if (!constant.empty()) { table.lines.push_back({fmt::format("{}: {}", label, to_string(constant))}); }
+    named_values last;
+    for (const auto& [member, notes] : uses) {
+      named_values varying = *notes;
+      std::erase_if(varying, [&](const auto& note) { return find_value(constant, note.first) != nullptr; });
+      if (varying == last) { continue; }
+      auto& cells = add_row(table, *member).cells;
+      cells.insert(cells.begin(), {std::string(label)});
+      cells.push_back({varying.empty() ? "none" : to_string(varying)});
+      last = std::move(varying);
+    }
+  }
+  return table;
 }
+}  // namespace
 
 sections timing_sections(const std::vector<group>& groups) {
   sections tables;
   for (const auto& one : groups) { tables.push_back(times_table(one)); }
+  return tables;
+}
+
+sections note_sections(const std::vector<group>& groups) {
+  sections tables;
+  for (const auto& one : groups) { tables.push_back(notes_table(one)); }
   return tables;
 }
 

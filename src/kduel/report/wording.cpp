@@ -55,6 +55,10 @@ std::string figure_text(std::optional<double> figure, int digits, std::string_vi
   return fmt::format("{:.{}f}{}", *figure, std::max(0, digits - whole_digits), unit);
 }
 
+std::string interval_text(const std::optional<interval>& speedups) {
+  return speedups ? figure_text(speedups->low, 4) + "-" + figure_text(speedups->high, 4) : no_figure;
+}
+
 std::string time_text(std::optional<double> seconds) {
   if (!seconds) { return no_figure; }
   double time = *seconds * 1e9;
@@ -81,6 +85,12 @@ std::string list_text(strings items, std::size_t most) {
   const std::size_t more = items.size() - most;
   items.resize(most);
   return fmt::format("{} and {} more", join(items, ", "), more);
+}
+
+std::string opcodes_text(const std::map<std::string, std::int64_t>& opcodes) {
+  strings counts;
+  for (const auto& [name, count] : opcodes) { counts.push_back(fmt::format("{} x{}", name, count)); }
+  return join(counts, ", ");
 }
 
 std::string plain(std::string_view text) {

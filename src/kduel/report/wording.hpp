@@ -2,7 +2,10 @@
 #pragma once
 
 #include <kduel/base/text.hpp>
+#include <kduel/stats/verdict.hpp>
 
+#include <cstdint>
+#include <map>
 #include <optional>
 
 namespace kduel::report {
@@ -16,6 +19,9 @@ std::optional<double> ratio_of(std::optional<double> top, std::optional<double> 
 /// With `digits` significant figures, at most 13 characters long: "2.021", "0.987", "1350".
 std::string figure_text(std::optional<double> figure, int digits, std::string_view unit = "");
 
+/// "2.013-2.030"
+std::string interval_text(const std::optional<interval>& speedups);
+
 /// "4.71 ms"
 std::string time_text(std::optional<double> seconds);
 
@@ -27,6 +33,9 @@ std::string count_text(std::size_t count, std::string_view noun);
 
 /// The first `most`, and then how many more there are.
 std::string list_text(strings items, std::size_t most);
+
+/// "LDG.E.128 x4, STL x2"
+std::string opcodes_text(const std::map<std::string, std::int64_t>& opcodes);
 
 /// Valid UTF-8 on one line, with nothing in it that steers a terminal, reverses the text or is barred from XML.
 std::string plain(std::string_view text);

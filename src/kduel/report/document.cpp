@@ -1,0 +1,90 @@
+#include <kduel/report/document.hpp>
+
+#include <kduel/report/wording.hpp>
+
+#include <algorithm>
+
+namespace kduel::report {
+
+namespace {
+std::string_view outcome_words(const result& reported, exit_code code) {
+  switch (code) {
+    case exit_code::fine: return is_gated(reported) ? "PASS" : "OK";
+    case exit_code::regression: return "FAIL, regression";
+    case exit_code::bad_input: return "FAIL, bad input";
+    case exit_code::wrong: return "FAIL, wrong result";
+    case exit_code::not_measured: return reported.complete ? "FAIL, not measured" : "FAIL, incomplete";
+    case exit_code::undecided: return "FAIL, undecided";
+  }
+  return "";
+}
+
+/// "FAIL, regression: 1 slower, 8 faster in 9 cases"
+phrase verdict_of(const result& reported, const std::vector<group>& groups, exit_code code) {
+  struct tally {
+    std::string_view state;
+    double badness = 0;
+    std::size_t count = 0;
+  };
+  std::vector<tally> tallies;
+  bool amiss = false;
+  for_each_row(groups, [&](const row& one) {
+    if (one.implied) { return; }
+    auto found = std::ranges::find(tallies, one.state(), &tally::state);
+    if (found == tallies.end()) { found = tallies.insert(found, {one.state(), one.badness()}); }
+    ++found->count;
+    amiss = amiss || one.tone() == tone::bad;
+  });
+  std::ranges::stable_sort(tallies, std::greater{}, &tally::badness);
+  strings counts;
+  for (const auto& one : tallies) { counts.push_back(fmt::format("{} {}", one.count, one.state)); }
+
+  strings parts;
+  if (!counts.empty()) { parts.push_back(join(counts, ", ") + " in " + count_text(reported.cases.size(), "case")); }
+  std::size_t limits = 0;
+  for (const auto& unit : reported.builds) {
+    for (const auto& side : unit.sides) { limits += side.limits_passed.size(); }
+  }
+  if (!reported.builds.empty()) { parts.push_back(count_text(reported.builds.size(), "unit") + " built"); }
+  if (limits > 0) { parts.push_back(count_text(limits, "build limit") + " exceeded"); }
+  if (parts.empty()) { parts.emplace_back("nothing was measured"); }
+  const tone passing = amiss || limits > 0 ? tone::doubtful : tone::good;
+  return {fmt::format("{}: {}", outcome_words(reported, code), join(parts, "; ")),
+          code == exit_code::fine ? passing : tone::bad};
+}
+
+void keep(sections& target, section part) {
+  if (!part.rows.empty() || !part.lines.empty()) { target.push_back(std::move(part)); }
+}
+}  // namespace
+
+void section::drop_empty_columns() {
+  for (std::size_t at = columns.size(); at-- > 0;) {
+    const auto filled = [&](const table_row& one) {
+      return !one.cells[at].text.empty() && one.cells[at].text != no_figure;
+    };
+    if (columns[at].kind == column_kind::key || std::ranges::any_of(rows, filled)) { continue; }
+    columns.erase(columns.begin() + at);
+    for (auto& one : rows) { one.cells.erase(one.cells.begin() + at); }
+  }
+}
+
+document document_of(const result& reported, const std::vector<group>& groups, std::size_t kernel_rows) {
+  outcome judged = judge(reported);
+  section problems{.title = "Problems"};
+  for (auto& found : judged.problems) { problems.lines.push_back({std::move(found.text), tone::bad}); }
+
+  document whole{.verdict = verdict_of(reported, groups, judged.code)};
+  for (auto& part : timing_sections(groups)) { keep(whole.timings, std::move(part)); }
+  keep(whole.overall, overall_section(reported, groups));
+  keep(whole.problems, std::move(problems));
+  keep(whole.findings, remark_section(reported, groups));
+  keep(whole.findings, cliff_section(reported.cases));
+  for (auto& part : note_sections(groups)) { keep(whole.findings, std::move(part)); }
+  for (auto& part : build_sections(reported.builds)) { keep(whole.builds, std::move(part)); }
+  keep(whole.builds, kernel_section(reported.builds, kernel_rows));
+  keep(whole.about, about_section(reported, groups));
+  return whole;
+}
+
+}  // namespace kduel::report

@@ -1,0 +1,157 @@
+// What the main table does not show: means over the sweep, cliffs, and the reasons behind its rows.
+#include <kduel/report/document.hpp>
+
+#include <kduel/report/wording.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace kduel::report {
+
+namespace {
+constexpr std::size_t most_cases_named = 5;
+
+/// Keeps keys in the order in which they were first used.
+template <class Key, class Entry>
+class in_order {
+ public:
+  Entry& operator[](const Key& key) {
+    const auto [found, is_new] = places_.try_emplace(key, entries.size());
+    if (is_new) { entries.emplace_back(key, Entry{}); }
+    return entries[found->second].second;
+  }
+
+  std::vector<std::pair<Key, Entry>> entries;
+
+ private:
+  std::map<Key, std::size_t> places_;
+};
+
+/// Of one side against another.
+struct totals {
+  std::vector<double> speedups;
+  double old_compile_s = 0;
+  double new_compile_s = 0;
+};
+
+std::optional<double> geometric_mean(const std::vector<double>& values) {
+  if (values.empty()) { return std::nullopt; }
+  double sum = 0;
+  for (const double one : values) { sum += std::log(one); }
+  return ratio_of(std::exp(sum / static_cast<double>(values.size())), 1);
+}
+
+table_row overall_row(std::string_view label, std::string_view against, const totals& sum) {
+  const auto mean = geometric_mean(sum.speedups);
+  strings words;
+  if (const auto pace = ratio_of(sum.old_compile_s, sum.new_compile_s)) {
+    words.push_back("compiles " + pace_text(*pace));
+  }
+  if (mean) { words.push_back("runs " + pace_text(*mean)); }
+  return {{{fmt::format("{} vs {}", label, against)},
+           {mean ? std::to_string(sum.speedups.size()) : no_figure},
+           {figure_text(mean, 4, "x")},
+           {mean ? figure_text(std::ranges::min(sum.speedups), 4, "x") : no_figure},
+           {join(words, ", ")}}};
+}
+
+/// What there is to say of a row beyond its cells. judge() speaks for those that fail the result.
+std::vector<phrase> remarks_on(const row& one, bool gated) {
+  const side_result& side = *one.side;
+  if (one.compared != nullptr && one.compared->verdict != verdict::undecided && one.compared->dropped_blocks == 0) {
+    return {};
+  }
+  const bool is_problem = judge_side(*one.owner, side, gated).code != exit_code::fine;
+  const auto because = [](const std::string& why) { return why.empty() ? "" : ": " + why; };
+  std::vector<phrase> remarks;
+  if (const comparison* compared = one.compared) {
+    if (compared->dropped_blocks > 0) { remarks.push_back({one.pairing() + " lost samples to throttling"}); }
+    if (compared->verdict != verdict::undecided) { return remarks; }
+    if (const double total = compared->total_ratio.value_or(0); total > 1 + compared->threshold) {
+      remarks.push_back(
+          {fmt::format("{} takes {} more time in total", one.pairing(), figure_text(100 * total - 100, 2, "%")),
+           tone::doubtful});
+    }
+    if (!is_problem) {
+      remarks.push_back({one.pairing() + " is undecided" + because(compared->advice), tone::doubtful});
+    }
+  } else if (is_fixed(*one.owner, side)) {
+    remarks.push_back({side.label + " is wrong, and the new side fixes that" + because(is_problem ? "" : side.message),
+                       tone::doubtful});
+  } else if (side.presence) {
+    remarks.push_back(
+        {fmt::format("{} was {}{}", side.label, name_of(*side.presence), because(is_problem ? "" : side.message))});
+  } else if (side.status == side_status::skipped && !is_problem) {
+    remarks.push_back({"skipped" + because(side.message)});
+  }
+  return remarks;
+}
+}  // namespace
+
+section overall_section(const result& reported, const std::vector<group>& groups) {
+  in_order<std::pair<std::string_view, std::string_view>, totals> pairs;
+  for_each_row(groups, [&](const row& one) {
+    if (const auto speedup = one.speedup()) { pairs[{one.side->label, one.against()}].speedups.push_back(*speedup); }
+  });
+  for (const auto& unit : reported.builds) {
+    for (const auto& side : unit.sides) {
+      const side_build* old_side = opponent_of(unit, side);
+      if (old_side == nullptr || !ratio_of(old_side->compile_s, side.compile_s)) { continue; }
+      totals& sum = pairs[{side.label, side.against}];
+      sum.old_compile_s += old_side->compile_s;
+      sum.new_compile_s += side.compile_s;
+    }
+  }
+  section table{"Overall",
+                {{"sides", column_kind::key}, {"cases"}, {"geomean"}, {"worst"}, {"the new side", column_kind::prose}}};
+  for (const auto& [labels, sum] : pairs.entries) {
+    table.rows.push_back(overall_row(labels.first, labels.second, sum));
+  }
+  table.drop_empty_columns();
+  return table;
+}
+
+section cliff_section(const std::vector<case_result>& cases) {
+  std::vector<cliff> cliffs = find_cliffs(cases);
+  std::ranges::stable_sort(cliffs, std::greater{}, &cliff::exact);
+  section table{"Cliffs: where time per byte jumps",
+                {{"side", column_kind::key},
+                 {"between", column_kind::key},
+                 {"jump"},
+                 {"", column_kind::word},
+                 {"in", column_kind::prose}}};
+  for (const auto& found : cliffs) {
+    if (!std::isfinite(found.factor)) { continue; }
+    case_id rest = cases[found.after].id;
+    std::erase_if(rest.axes, [&](const auto& axis) { return axis.first == found.axis; });
+    const tone stress = found.exact ? tone::doubtful : tone::normal;
+    table.rows.push_back({{{found.label},
+                           {found.axis + " " + cliff_span(cases, found), stress},
+                           {figure_text(found.factor, 3, "x"), stress},
+                           {found.exact ? "exact" : "", stress},
+                           {rest.title(), tone::quiet}},
+                          0,
+                          found.after});
+  }
+  table.drop_empty_columns();
+  return table;
+}
+
+section remark_section(const result& reported, const std::vector<group>& groups) {
+  in_order<std::pair<std::string, tone>, std::vector<const case_result*>> remarks;
+  for_each_row(groups, [&](const row& one) {
+    for (auto& remark : remarks_on(one, is_gated(reported))) {
+      auto& owners = remarks[{std::move(remark.text), remark.tone}];
+      if (owners.empty() || owners.back() != one.owner) { owners.push_back(one.owner); }
+    }
+  });
+  section list{.title = "Remarks"};
+  for (const auto& [remark, owners] : remarks.entries) {
+    strings titles;
+    for (const case_result* owner : owners) { titles.push_back(owner->id.title()); }
+    list.lines.push_back({list_text(std::move(titles), most_cases_named) + ": " + remark.first, remark.second});
+  }
+  return list;
+}
+
+}  // namespace kduel::report
