@@ -19,3 +19,5 @@ kduel_read_page_files(page_style style.css)
 kduel_read_page_files(page_script model.js drawing.js line_chart.js heat_map.js samples.js explorer.js)
 configure_file(page/kduel_page.hpp.in kduel_page.hpp @ONLY)
 target_include_directories(kduel_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+kduel_test(report_test SOURCES document_test.cpp formats_test.cpp html_test.cpp LIBRARIES kduel_report)
