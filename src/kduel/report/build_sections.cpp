@@ -35,7 +35,7 @@ section by_side(std::string_view topic, const char* key, const build_unit& model
 
 template <class Speller>
 void add_amounts(section& table, std::string name, const build_unit& model, const amounts& figures, Speller spell) {
-  auto& cells = table.rows.emplace_back().cells;
+  auto& cells = table.rows.emplace_back(table_row{.priority = 2}).cells;
   cells.push_back({std::move(name)});
   for (std::size_t at = 0; at < figures.size(); ++at) {
     std::string text = figures[at] > 0 ? spell(figures[at]) : no_figure;
@@ -79,27 +79,26 @@ section phases_table(unit_run units) {
 }
 
 table_row facts_row(const build_unit& unit, const side_build& side) {
-  const auto of_kernels = [&](std::string text, tone stress = tone::normal) {
-    return phrase{side.kernels.empty() ? no_figure : std::move(text), stress};
+  const auto of_kernels = [&](std::int64_t amount, tone stress = tone::normal) {
+    return phrase{side.kernels.empty() ? no_figure : std::to_string(amount), stress};
   };
   const auto& range = side.compile_interval_s;
   return {{{unit.name},
            {side.label},
            {range ? figure_text(range->low, 3, "-") + seconds_text(range->high) : no_figure},
            {side.peak_memory_bytes > 0 ? bytes_text(static_cast<double>(side.peak_memory_bytes)) : no_figure},
-           of_kernels(std::to_string(side.registers())),
-           of_kernels(bytes_text(static_cast<double>(most_of(side, &kernel_facts::shared_bytes)))),
-           of_kernels(bytes_text(static_cast<double>(most_of(side, &kernel_facts::stack_bytes)))),
-           of_kernels(bytes_text(static_cast<double>(side.spill_bytes())),
-                      side.spill_bytes() > 0 ? tone::doubtful : tone::normal),
+           of_kernels(side.registers()),
+           of_kernels(most_of(side, &kernel_facts::shared_bytes)),
+           of_kernels(most_of(side, &kernel_facts::stack_bytes)),
+           of_kernels(side.spill_bytes(), side.spill_bytes() > 0 ? tone::doubtful : tone::normal),
            {!side.identical_code   ? ""
             : *side.identical_code ? "identical"
                                    : "differs"}},
-          side.limits_passed.empty() ? 0.0 : 1.0};
+          side.limits_passed.empty() ? 1.0 : 1.5};
 }
 
 section facts_table(const std::vector<build_unit>& units) {
-  section table{"Build facts (registers, shared and stack: the most of any kernel)",
+  section table{"Build facts (the most registers, shared bytes and stack bytes of any kernel; all bytes spilled)",
                 {{"unit", column_kind::key},
                  {"side", column_kind::key},
                  {"compile"},

@@ -37,7 +37,9 @@ phrase verdict_of(const result& reported, const std::vector<group>& groups, exit
   });
   std::ranges::stable_sort(tallies, std::greater{}, &tally::badness);
   strings counts;
-  for (const auto& one : tallies) { counts.push_back(fmt::format("{} {}", one.count, one.state)); }
+  for (const auto& one : tallies) {
+    counts.push_back(fmt::format("{} {}", one.count, one.state == "ok" ? name_of(reported.depth) : one.state));
+  }
 
   strings parts;
   if (!counts.empty()) { parts.push_back(join(counts, ", ") + " in " + count_text(reported.cases.size(), "case")); }
@@ -71,7 +73,7 @@ void section::drop_empty_columns() {
 
 document document_of(const result& reported, const std::vector<group>& groups, std::size_t kernel_rows) {
   outcome judged = judge(reported);
-  section problems{.title = "Problems"};
+  section problems{.title = count_text(judged.problems.size(), "problem")};
   for (auto& found : judged.problems) { problems.lines.push_back({std::move(found.text), tone::bad}); }
 
   document whole{.verdict = verdict_of(reported, groups, judged.code)};
@@ -79,10 +81,12 @@ document document_of(const result& reported, const std::vector<group>& groups, s
   keep(whole.overall, overall_section(reported, groups));
   keep(whole.problems, std::move(problems));
   keep(whole.findings, remark_section(reported, groups));
-  keep(whole.findings, cliff_section(reported.cases));
+  keep(whole.findings, cliff_section(reported.cases, groups));
   for (auto& part : note_sections(groups)) { keep(whole.findings, std::move(part)); }
   for (auto& part : build_sections(reported.builds)) { keep(whole.builds, std::move(part)); }
-  keep(whole.builds, kernel_section(reported.builds, kernel_rows));
+  for (const auto& unit : reported.builds) {
+    keep(whole.builds, kernel_section(unit, kernel_rows / reported.builds.size()));
+  }
   keep(whole.about, about_section(reported, groups));
   return whole;
 }

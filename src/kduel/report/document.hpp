@@ -21,7 +21,7 @@ struct column {
 
 struct table_row {
   std::vector<phrase> cells;  // one a column
-  double badness = 0;
+  double priority = 0;        // the greatest come first where a format has to choose
   std::optional<std::size_t> case_index;
 };
 
@@ -58,10 +58,10 @@ inline constexpr std::size_t few_kernel_rows = 16;
 sections timing_sections(const std::vector<group>& groups);
 sections note_sections(const std::vector<group>& groups);
 section overall_section(const result& reported, const std::vector<group>& groups);
-section cliff_section(const std::vector<case_result>& cases);
+section cliff_section(const std::vector<case_result>& cases, const std::vector<group>& groups);
 section remark_section(const result& reported, const std::vector<group>& groups);
 sections build_sections(const std::vector<build_unit>& units);
-section kernel_section(const std::vector<build_unit>& units, std::size_t kernel_rows);
+section kernel_section(const build_unit& unit, std::size_t kernel_rows);
 section about_section(const result& reported, const std::vector<group>& groups);
 
 }  // namespace kduel::report

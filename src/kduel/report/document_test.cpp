@@ -21,14 +21,13 @@ TEST(document, does_not_fail_a_run_for_being_slower) {
   result whole = gate();
   whole.activity = activity::run;
   expect_all(words_of(whole), {"OK: 1 slower, 2 faster"});
-  expect_none(words_of(whole), {"FAIL", "Problems"});
+  expect_none(words_of(whole), {"FAIL", "problem"});
 }
 
 TEST(document, puts_exact_cliffs_first) {
   result whole = gate();
   std::ranges::reverse(whole.cases);
-  expect_all(words_of(whole),
-             {"before bins 256 to 257 4.00x exact count rows=1000 after bins 257 to 4096 16.0x count"});
+  expect_all(words_of(whole), {"before bins 256 to 257 4.00x exact count after bins 257 to 4096 16.0x count"});
 }
 
 TEST(document, has_a_row_for_each_comparison_of_a_side) {
@@ -105,7 +104,7 @@ TEST(document, sets_compile_time_beside_run_time) {
       words_of(whole),
       {"unit before after unique 40.0 s 10.0 s (4.00x) contains 20.0 s 10.0 s (2.00x) total 60.0 s 20.0 s (3.00x)",
        "compiles 3.0 times as fast, runs 4% slower", "ptxas 30.0 s", "total 4 MB 4 MB (1.00x)",
-       "unique after 900 MB 32 2.05 kB 0 B 0 B identical"});
+       "unique after 900 MB 32 2048 0 0 identical"});
 }
 
 TEST(document, shows_build_facts_in_every_format) {
@@ -121,7 +120,7 @@ TEST(document, shows_build_facts_in_every_format) {
 TEST(document, picks_spills_and_retry_loops_out_of_hundreds_of_kernels) {
   result whole{.activity = activity::build, .builds = {unit("unique", 40, 10)}};
   const std::string long_name =
-      "void lib::v2::detail::scan<lib::policy<" + std::string(200, 'x') + ">, lib::plus>(int)";
+      "void cub::v2::detail::scan<cub::policy<" + std::string(200, 'x') + ">, mine::(anonymous namespace)::plus>(int)";
   for (auto& side : whole.builds[0].sides) {
     for (int i = 0; i < 500; ++i) {
       side.kernels.push_back({.name = fmt::format("dull{}()", i), .instructions = 1000});
@@ -129,7 +128,7 @@ TEST(document, picks_spills_and_retry_loops_out_of_hundreds_of_kernels) {
   }
   whole.builds[0].sides[1].kernels.push_back({.name = long_name, .spill_bytes = 8});
   const std::string text = words_of(whole);
-  expect_all(text, {"detail::scan<policy<...>, plus>", "before,after", "486 more kernels"});
+  expect_all(text, {"detail::scan<... plus ...>", "before,after", "486 more kernels"});
   EXPECT_EQ(occurrences(text, "tally::add<long>"), 1);
   EXPECT_EQ(occurrences(text, "dull"), 14);
 }

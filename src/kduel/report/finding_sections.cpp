@@ -111,7 +111,11 @@ section overall_section(const result& reported, const std::vector<group>& groups
   return table;
 }
 
-section cliff_section(const std::vector<case_result>& cases) {
+section cliff_section(const std::vector<case_result>& cases, const std::vector<group>& groups) {
+  std::vector<const group*> group_of(cases.size());
+  for (const auto& one : groups) {
+    for (const auto& member : one.members) { group_of[member.index] = &one; }
+  }
   std::vector<cliff> cliffs = find_cliffs(cases);
   std::ranges::stable_sort(cliffs, std::greater{}, &cliff::exact);
   section table{"Cliffs: where time per byte jumps",
@@ -123,7 +127,9 @@ section cliff_section(const std::vector<case_result>& cases) {
   for (const auto& found : cliffs) {
     if (!std::isfinite(found.factor)) { continue; }
     case_id rest = cases[found.after].id;
-    std::erase_if(rest.axes, [&](const auto& axis) { return axis.first == found.axis; });
+    const strings& varying = group_of[found.after]->axes;
+    std::erase_if(rest.axes,
+                  [&](const auto& axis) { return axis.first == found.axis || !contains(varying, axis.first); });
     const tone stress = found.exact ? tone::doubtful : tone::normal;
     table.rows.push_back({{{found.label},
                            {found.axis + " " + cliff_span(cases, found), stress},

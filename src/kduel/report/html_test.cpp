@@ -76,8 +76,8 @@ TEST_F(browser, maps_two_axes_of_3000_cases_and_follows_clicks_and_filters) {
 }
 
 TEST_F(browser, shows_one_pair_of_charts_for_a_screenshot) {
-  const std::string page = open(grid(4, 3), "#plot=height&width=2");
-  expect_all(page, {"<b>Time against height</b> <span>width=2"});
+  const std::string page = open(grid(4, 3), "#plot=height&width=2&depth=9");
+  expect_all(page, {"<b>Time against height</b> <span>width=2", R"(data-unmet="depth=9")"});
   expect_none(page, {"<table", "against width"});
 }
 

@@ -8,43 +8,56 @@
 namespace kduel::report {
 
 namespace {
-constexpr std::size_t longest_name = 76;
+constexpr std::size_t longest_name = 90;
 
-/// The name without namespaces inside template arguments, without parameters, and without arguments deeper than
-/// `depth`.
-std::string outline_of(std::string_view name, int depth) {
+/// Without the return type, the parameters and anonymous namespaces.
+std::string bare_name(std::string_view name) {
   constexpr std::string_view anonymous = "(anonymous namespace)::";
-  std::string outline;
-  int level = 0;
-  while (!name.empty() && (level > 0 || name[0] != '(' || name.starts_with(anonymous))) {
-    std::size_t used = 1;
+  if (name.starts_with("void ")) { name.remove_prefix(5); }
+  std::string bare;
+  for (int level = 0; !name.empty();) {
     if (name.starts_with(anonymous)) {
-      used = anonymous.size();
-    } else if (level > 0 && level <= depth && name.starts_with("::") && !outline.ends_with('>')) {
-      outline.resize(outline.find_last_of("<,( ") + 1);
-      used = 2;
-    } else {
-      level -= name[0] == '>' && level > 0 ? 1 : 0;
-      if (level <= depth) { outline += name[0] == '<' && level == depth ? "<..." : name.substr(0, 1); }
-      level += name[0] == '<' ? 1 : 0;
+      name.remove_prefix(anonymous.size());
+      continue;
     }
-    name.remove_prefix(used);
+    if (name[0] == '(' && level == 0 && !bare.empty()) { break; }
+    level += name[0] == '<' ? 1 : name[0] == '>' ? -1 : 0;
+    bare += name[0];
+    name.remove_prefix(1);
   }
-  return outline;
+  return bare;
 }
 
-std::string short_name(std::string_view name) {
-  if (name.starts_with("void ")) { name.remove_prefix(5); }
-  std::string outline;
-  for (int depth = 3; depth > 0 && (outline.empty() || outline.size() > longest_name); --depth) {
-    outline = outline_of(name, depth);
-    // The innermost namespace stays, since it often names the variant.
-    const std::size_t last = outline.rfind("::", outline.find('<'));
-    const std::size_t before =
-        last == std::string::npos || last == 0 ? std::string::npos : outline.rfind("::", last - 1);
-    if (before != std::string::npos) { outline.erase(0, before + 2); }
+/// The last `parts` parts of a qualified name.
+std::string_view tail_of(std::string_view name, int parts) {
+  std::size_t at = name.size() + 1;
+  for (; parts > 0; --parts) {
+    at = at == 0 ? std::string_view::npos : name.rfind("::", at - 1);
+    if (at == std::string_view::npos) { return name; }
   }
-  return clipped(outline.empty() ? name : outline, longest_name);
+  return name.substr(at + 2);
+}
+
+/// Template arguments lose their namespaces. If that is not enough, only those from outside CCCL stay: they are what
+/// tells one use of a library's kernel from another.
+std::string short_name(std::string_view name) {
+  const std::string bare = bare_name(name);
+  std::string_view rest = std::string_view(bare).substr(std::min(bare.find('<'), bare.size()));
+  const std::string function(tail_of(std::string_view(bare).substr(0, bare.size() - rest.size()), 2));
+  std::string outline = function;
+  strings own;
+  while (!rest.empty()) {
+    const std::string_view word = rest.substr(0, std::max<std::size_t>(rest.find_first_of("<>(), *&"), 1));
+    const std::string root(word.substr(0, word.find("::")));
+    const std::string tail(root.empty() ? word : tail_of(word, 1));
+    outline += tail;
+    if (root != word && !contains({"", "cub", "thrust", "cuda", "std"}, root) && !contains(own, tail)) {
+      own.push_back(tail);
+    }
+    rest.remove_prefix(word.size());
+  }
+  const bool whole = outline.size() <= longest_name || own.empty();
+  return clipped(whole ? outline : fmt::format("{}<... {} ...>", function, join(own, ", ")), longest_name);
 }
 
 /// An atomic that the GPU does as a loop of compare-and-swap.
@@ -83,47 +96,37 @@ std::vector<listing> listings_of(const build_unit& unit) {
   return listings;
 }
 
-table_row kernel_row(const build_unit& unit, const listing& listed) {
+table_row kernel_row(const listing& listed) {
   const kernel_facts& kernel = *listed.kernel;
   const auto stress = [](bool stands_out) { return stands_out ? tone::doubtful : tone::normal; };
-  return {{{unit.name},
+  return {{{short_name(kernel.name)},
            {join(listed.labels, ",")},
-           {short_name(kernel.name)},
            {std::to_string(kernel.registers)},
-           {bytes_text(static_cast<double>(kernel.shared_bytes))},
-           {bytes_text(static_cast<double>(kernel.stack_bytes))},
-           {bytes_text(static_cast<double>(kernel.spill_bytes)), stress(kernel.spill_bytes > 0)},
+           {std::to_string(kernel.shared_bytes)},
+           {std::to_string(kernel.stack_bytes)},
+           {std::to_string(kernel.spill_bytes), stress(kernel.spill_bytes > 0)},
            {kernel.instructions > 0 ? std::to_string(kernel.instructions) : no_figure},
            {opcodes_text(kernel.opcodes), stress(has_retry_loop(kernel))}},
           is_notable(kernel) ? 0.5 : 0.0};
 }
 }  // namespace
 
-section kernel_section(const std::vector<build_unit>& units, std::size_t kernel_rows) {
-  section table{"Kernels",
-                {{"unit", column_kind::key},
+section kernel_section(const build_unit& unit, std::size_t kernel_rows) {
+  section table{"Kernels of " + unit.name,
+                {{"kernel", column_kind::key},
                  {"sides", column_kind::key},
-                 {"kernel", column_kind::key},
                  {"regs"},
                  {"shared"},
                  {"stack"},
                  {"spills"},
                  {"length"},
                  {"instructions", column_kind::prose}}};
-  std::size_t left_out = 0;
-  for (const auto& unit : units) {
-    std::size_t room = kernel_rows / units.size();
-    for (const auto& listed : listings_of(unit)) {
-      if (room == 0 && !is_notable(*listed.kernel)) {
-        ++left_out;
-        continue;
-      }
-      room -= room > 0 ? 1 : 0;
-      table.rows.push_back(kernel_row(unit, listed));
-    }
+  const std::vector<listing> listings = listings_of(unit);
+  for (const auto& listed : listings) {
+    if (table.rows.size() < kernel_rows || is_notable(*listed.kernel)) { table.rows.push_back(kernel_row(listed)); }
   }
   table.drop_empty_columns();
-  if (left_out > 0) {
+  if (const std::size_t left_out = listings.size() - table.rows.size(); left_out > 0) {
     table.lines.push_back(
         {count_text(left_out, "more kernel") + " with no spill or retry loop; the CSV report has all", tone::quiet});
   }

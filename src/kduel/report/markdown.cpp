@@ -83,17 +83,19 @@ std::string table_head(const section& part) {
 /// As much of `parts` as fits, worst first. What it takes comes off `budget`.
 std::string fitted(const sections& parts, std::size_t& budget, std::size_t share, std::string_view noun = "row") {
   struct item {
-    double badness;
+    double priority;
     std::size_t part;
     const table_row* row;
     const phrase* line;
   };
   std::vector<item> items;
   for (std::size_t at = 0; at < parts.size(); ++at) {
-    for (const auto& one : parts[at].rows) { items.push_back({one.badness, at, &one, nullptr}); }
-    for (const auto& one : parts[at].lines) { items.push_back({0, at, nullptr, &one}); }
+    for (const auto& one : parts[at].rows) { items.push_back({one.priority, at, &one, nullptr}); }
+    for (const auto& one : parts[at].lines) {
+      items.push_back({one.tone >= tone::doubtful ? 1.0 : 0.0, at, nullptr, &one});
+    }
   }
-  std::ranges::stable_sort(items, std::greater{}, &item::badness);
+  std::ranges::stable_sort(items, std::greater{}, &item::priority);
 
   struct piece {
     std::string title, table, lines;

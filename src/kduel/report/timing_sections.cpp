@@ -38,9 +38,9 @@ section times_table(const group& one) {
   }
   section table;
   add_axis_columns(table, one);
-  std::string sides = labels.size() == 1 ? std::string(*labels.begin()) : "";
+  std::string sides(labels.size() == 1 ? *labels.begin() : opponents.size() == 1 ? "each side" : "");
   if (opponents.size() == 1) { sides += fmt::format(" vs {}", *opponents.begin()); }
-  table.title = one.heading + (sides.empty() || one.heading.empty() ? "" : ": ") + std::string(trim(sides));
+  table.title = one.heading + (sides.empty() || one.heading.empty() ? "" : ": ") + sides;
   const bool names_sides = labels.size() > 1 || opponents.size() > 1;
   if (names_sides) { table.columns.push_back({"side", column_kind::key}); }
   for (const char* name : {"old", opponents.empty() ? "time" : "new", "speedup", "interval"}) {
@@ -52,7 +52,7 @@ section times_table(const group& one) {
     for (const auto& shown : member.rows) {
       if (shown.implied) { continue; }
       table_row& added = add_row(table, member);
-      added.badness = shown.badness();
+      added.priority = shown.badness();
       auto& cells = added.cells;
       if (names_sides) { cells.push_back({opponents.size() > 1 ? shown.pairing() : shown.side->label}); }
       cells.push_back({time_text(shown.old_s())});

@@ -1,12 +1,19 @@
 // Time and speedup against one axis.
 
-const chart = { width: 560, height: 300, left: 62, right: 536, top: 18, bottom: 256 };
+const chart = {
+  width: 560,
+  height: 300,
+  left: 62,
+  right: 536,
+  top: 18,
+  bottom: 256
+};
 
 // Values are spaced by their size, unless two would fall on one spot (256 and 257): then evenly.
 function positions_along(axis, cases) {
   const from = chart.left + 14;
   const evenly = cases.map((_, rank) => scale(0, cases.length - 1, from, chart.right)(rank));
-  if (!axis.numeric) return evenly;
+  if (!axis.numeric) { return cases.map((_, rank) => scale(-0.5, cases.length - 0.5, chart.left, chart.right)(rank)); }
   const numbers = cases.map((one) => number_of(one.at[axis.place]));
   const [low, high] = extent(numbers);
   const tightest = (places) => places.slice(1).reduce((gap, at, i) => Math.min(gap, at - places[i]), Infinity);
@@ -16,78 +23,99 @@ function positions_along(axis, cases) {
 }
 
 function series_marks(series, xs, y, joined) {
-  const points = series.entries.map((entry, i) => entry && { ...entry, x: xs[i] });
-  const path = points.map((p, i) => (p ? `${points[i - 1] ? "L" : "M"}${p.x},${y(p.value)}` : "")).join("");
+  const points = series.entries.map((entry, i) => entry && {...entry, x: xs[i]});
+  const path = points.map((p, i) => (p ? `${points[i - 1] ? 'L' : 'M'}${p.x},${y(p.value)}` : '')).join('');
   const radius = points.length > 80 ? 1.5 : 3.2;
-  const marks = (p) => [
-    p.low && p.high && svg("path", { class: "interval", d: `M${p.x - radius},${y(p.low)}h${2 * radius}m${-radius},0V${y(p.high)}m${-radius},0h${2 * radius}` }),
-    (!series.dashed || !joined) && svg("circle", { cx: p.x, cy: y(p.value), r: radius }),
-  ];
-  return svg("g", { class: series.dashed ? "series floor" : "series", style: `color: ${series.colour}` },
-    joined && svg("path", { class: "line", d: path }),
-    points.filter(Boolean).map(marks));
+  const cap = (x, value) => `M${x - radius},${y(value)}h${2 * radius}`;
+  const marks = ({x, value, low, high}) => {
+    if (series.dashed) { return !joined && svg('path', {class: 'line', d: `M${x - 20},${y(value)}h40`}); }
+    const bar = low && high && `${cap(x, low)}${cap(x, high)}M${x},${y(low)}V${y(high)}`;
+    return [bar && svg('path', {class: 'interval', d: bar}), svg('circle', {cx: x, cy: y(value), r: radius})];
+  };
+  return svg(
+      'g', {class: series.dashed ? 'series floor' : 'series', style: `color: ${series.colour}`},
+      joined && svg('path', {class: 'line', d: path}), points.filter(Boolean).map(marks));
 }
 
 function cliff_marks(axis, cases, xs) {
   const ranks = new Map(cases.map((one, rank) => [one.index, rank]));
-  const here = data.cliffs.filter((cliff) => cliff.axis === axis.name && ranks.has(cliff.before) && ranks.has(cliff.after));
+  const here =
+      data.cliffs.filter((cliff) => cliff.axis === axis.name && ranks.has(cliff.before) && ranks.has(cliff.after));
   return [...new Map(here.map((cliff) => [cliff.after, cliff])).values()].map((cliff) => {
     const [from, to] = [xs[ranks.get(cliff.before)], xs[ranks.get(cliff.after)]];
-    return svg("g", { class: cliff.exact ? "cliff exact" : "cliff" },
-      svg("rect", { x: from + 1, y: chart.top, width: Math.max(2, to - from - 2), height: chart.bottom - chart.top }),
-      to - from > 26 && svg("text", { x: (from + to) / 2, y: chart.top - 5 }, "cliff"));
+    return svg(
+        'g', {class: cliff.exact ? 'cliff exact' : 'cliff'},
+        svg('rect', {x: from + 1, y: chart.top, width: Math.max(2, to - from - 2), height: chart.bottom - chart.top}),
+        to - from > 26 && svg('text', {x: (from + to) / 2, y: chart.top - 5}, 'cliff'));
   });
 }
 
 // A strip for each case, to point at and to click.
-function case_strips(cases, xs, all_series, spell, { chosen, choose }) {
+function case_strips(cases, xs, all_series, spell, {chosen, choose}) {
   return cases.map((one, i) => {
     const from = i === 0 ? chart.left : (xs[i - 1] + xs[i]) / 2;
     const to = i === cases.length - 1 ? chart.right + 14 : (xs[i] + xs[i + 1]) / 2;
-    const lines = all_series.filter((series) => series.entries[i])
-      .map((series) => `${series.name}: ${spell(series.entries[i].value, 4)} ${series.entries[i].verdict ?? ""}`);
+    const lines =
+        all_series.filter((series) => series.entries[i])
+            .map((series) => `${series.name}: ${spell(series.entries[i].value, 4)} ${series.entries[i].verdict ?? ''}`);
+    const box = {x: from, y: chart.top, width: to - from, height: chart.bottom - chart.top};
+    const tip = svg('title', {}, [place_text(one), ...lines].join('\n'));
     return [
-      one === chosen && svg("path", { class: "chosen", d: `M${xs[i]},${chart.top}V${chart.bottom}` }),
-      svg("rect", { class: "strip", x: from, y: chart.top, width: to - from, height: chart.bottom - chart.top, click: () => choose(one) },
-        svg("title", {}, [place_text(one), ...lines].join("\n"))),
+      one === chosen && svg('path', {class: 'chosen', d: `M${xs[i]},${chart.top}V${chart.bottom}`}),
+      svg('rect', {class: 'strip', ...box, click: () => choose(one)}, tip),
     ];
   });
 }
 
-function line_chart({ kind, title, axis, line, all_series, spell, level }, view) {
-  const numbers = all_series.flatMap((series) => series.entries.flatMap((entry) => (entry ? [entry.value, entry.low, entry.high] : [])));
-  if (!numbers.some(Boolean)) return null;
-  const y = value_scale([...numbers, level].filter(Boolean), chart.bottom, chart.top, { zero: !level });
+function line_chart({kind, title, axis, line, all_series, spell, level}, view) {
+  const numbers = all_series.flatMap(
+      (series) => series.entries.flatMap((entry) => (entry ? [entry.value, entry.low, entry.high] : [])));
+  if (!numbers.some(Boolean)) { return null; }
+  const y = value_scale([...numbers, level].filter(Boolean), chart.bottom, chart.top, {zero: !level});
   const xs = positions_along(axis, line.cases);
-  const labels = line.cases.map((one, i) => ({ at: xs[i], text: shortened(one.at[axis.place], 22) }));
-  const rule = (tick, style) => svg("path", { class: style, d: `M${chart.left},${y.at(tick)}H${chart.right + 14}` });
-  return figure(kind, `${title} against ${axis.name}`, line.exact ? place_text(view.chosen, [axis]) : "other axes vary with it",
-    canvas(chart.width, chart.height, `${title} against ${axis.name}`,
-      cliff_marks(axis, line.cases, xs),
-      y.ticks.map((tick) => [rule(tick, "grid"), svg("text", { class: "end", x: chart.left - 6, y: y.at(tick) + 4 }, spell(tick, 4))]),
-      level && rule(level, "level"),
-      spaced(labels, label_width).map(({ at, text }) => svg("text", { x: at, y: chart.bottom + 18 }, text)),
-      svg("text", { class: "name", x: (chart.left + chart.right) / 2, y: chart.bottom + 38 }, shortened(axis.name, 60)),
-      all_series.map((series) => series_marks(series, xs, y.at, axis.numeric)),
-      case_strips(line.cases, xs, all_series, spell, view)),
-    legend(all_series));
+  const labels = line.cases.map((one, i) => ({at: xs[i], text: shortened(one.at[axis.place], 22)}));
+  // Names have no order, so their points are not joined, and stand side by side.
+  const count = all_series.filter((series) => !series.dashed).length;
+  const step = Math.min(12, 300 / xs.length / count);
+  const shift = (series, i) => (axis.numeric || series.dashed ? 0 : (i - (count - 1) / 2) * step);
+  const rule = (tick, style) => svg('path', {class: style, d: `M${chart.left},${y.at(tick)}H${chart.right + 14}`});
+  const caption = `${title} against ${axis.name}`;
+  const tick_label = (tick) => svg('text', {class: 'end', x: chart.left - 6, y: y.at(tick) + 4}, spell(tick, 4));
+  const layers = [
+    cliff_marks(axis, line.cases, xs),
+    y.ticks.map((tick) => [rule(tick, 'grid'), tick_label(tick)]),
+    level && rule(level, 'level'),
+    spaced(labels, label_width).map(({at, text}) => svg('text', {x: at, y: chart.bottom + 18}, text)),
+    svg('text', {class: 'name', x: (chart.left + chart.right) / 2, y: chart.bottom + 38}, shortened(axis.name, 60)),
+    all_series.map((series, i) => series_marks(series, xs.map((x) => x + shift(series, i)), y.at, axis.numeric)),
+    case_strips(line.cases, xs, all_series, spell, view),
+  ];
+  return figure(
+      kind, caption, line.exact ? place_text(view.chosen, [axis]) : 'other axes vary with it',
+      canvas(chart.width, chart.height, caption, layers), legend(all_series));
 }
 
 // The bar of a time spans the middle 80% of its samples.
 function with_spread(entry) {
-  if (!entry || entry.samples.length < 2) return entry;
+  if (!entry || entry.samples.length < 2) { return entry; }
   const sorted = samples_of(entry).sort((a, b) => a - b);
   const at = (share) => sorted[Math.round(share * (sorted.length - 1))];
-  return { value: entry.value, low: at(0.1), high: at(0.9) };
+  return {value: entry.value, low: at(0.1), high: at(0.9)};
 }
 
 function axis_charts(axis, view) {
   const line = line_through(view.chosen, axis);
   const entries = (entries_of, name) => line.cases.map((one) => entries_of(one).find((entry) => entry.name === name));
-  const times = names_in(line.cases, times_of).map((name) =>
-    ({ name, colour: colour_of(view.chosen.group, name), entries: entries(times_of, name).map(with_spread) }));
+  const times = names_in(line.cases, times_of).map((name) => {
+    return {name, colour: colour_of(view.chosen.group, name), entries: entries(times_of, name).map(with_spread)};
+  });
   if (line.cases.some((one) => one.floor)) {
-    times.push({ name: "floor", colour: "var(--quiet)", dashed: true, entries: line.cases.map((one) => one.floor && { value: one.floor }) });
+    times.push({
+      name: 'floor',
+      colour: 'var(--quiet)',
+      dashed: true,
+      entries: line.cases.map((one) => one.floor && {value: one.floor})
+    });
   }
   const taken = new Set();
   const speedups = names_in(line.cases, speedups_of).map((name) => {
@@ -95,9 +123,11 @@ function axis_charts(axis, view) {
     const own = colour_of(view.chosen.group, found.find(Boolean).side);
     const colour = taken.has(own) ? (palette.findLast((other) => !taken.has(other)) ?? own) : own;
     taken.add(colour);
-    return { name, colour, entries: found };
+    return {name, colour, entries: found};
   });
-  return html("div", { class: "pair" },
-    line_chart({ kind: "time", title: "Time", axis, line, all_series: times, spell: time_text }, view),
-    line_chart({ kind: "speedup", title: "Speedup", axis, line, all_series: speedups, spell: speedup_text, level: 1 }, view));
+  return html(
+      'div', {class: 'pair'},
+      line_chart({kind: 'time', title: 'Time', axis, line, all_series: times, spell: time_text}, view),
+      line_chart(
+          {kind: 'speedup', title: 'Speedup', axis, line, all_series: speedups, spell: speedup_text, level: 1}, view));
 }

@@ -1,20 +1,20 @@
 // The result as page_data.cpp wrote it, and the slices of it that charts show.
-"use strict";
+'use strict';
 
-const data = JSON.parse(document.getElementById("data").textContent);
+const data = JSON.parse(document.getElementById('data').textContent);
 const cases_by_index = new Map();
 
 // NVBench spells its power-of-two axes as "2^20".
 function number_of(text) {
-  if (/^2\^\d+$/.test(text)) return 2 ** Number(text.slice(2));
-  return text.trim() === "" ? NaN : Number(text);
+  if (/^2\^\d+$/.test(text)) { return 2 ** Number(text.slice(2)); }
+  return text.trim() === '' ? NaN : Number(text);
 }
 
 function axis_of(group, name, place) {
   const values = [...new Set(group.cases.map((one) => one.at[place]))];
   const numeric = values.every((text) => Number.isFinite(number_of(text)));
-  if (numeric) values.sort((a, b) => number_of(a) - number_of(b));
-  return { name, place, values, numeric, ranks: new Map(values.map((text, rank) => [text, rank])) };
+  if (numeric) { values.sort((a, b) => number_of(a) - number_of(b)); }
+  return {name, place, values, numeric, ranks: new Map(values.map((text, rank) => [text, rank]))};
 }
 
 for (const group of data.groups) {
@@ -58,9 +58,11 @@ function line_through(chosen, axis) {
   const nearest = new Map([[chosen.at[axis.place], chosen]]);
   for (const one of exact ? neighbours : chosen.group.cases) {
     const rival = nearest.get(one.at[axis.place]);
-    if (!rival || distance(one, chosen, [axis]) < distance(rival, chosen, [axis])) nearest.set(one.at[axis.place], one);
+    if (!rival || distance(one, chosen, [axis]) < distance(rival, chosen, [axis])) {
+      nearest.set(one.at[axis.place], one);
+    }
   }
-  return { exact, cases: axis.values.filter((text) => nearest.has(text)).map((text) => nearest.get(text)) };
+  return {exact, cases: axis.values.filter((text) => nearest.has(text)).map((text) => nearest.get(text))};
 }
 
 // The case most like `chosen` that has this value, if any has.
@@ -71,5 +73,5 @@ function moved(chosen, axis, text) {
 
 function place_text(one, without = []) {
   const axes = one.group.axes.filter((axis) => !without.includes(axis));
-  return axes.map((axis) => `${axis.name}=${one.at[axis.place]}`).join(" ");
+  return axes.map((axis) => `${axis.name}=${one.at[axis.place]}`).join(' ');
 }

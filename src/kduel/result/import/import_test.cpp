@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <fstream>
 #include <random>
 
 namespace kduel {
@@ -52,7 +53,7 @@ class importer : public testing::Test {
   void TearDown() override { fs::remove_all(folder); }
 
   result load(std::string_view text) {
-    replace_file(folder / "run.json", text);
+    std::ofstream(folder / "run.json") << text;  // replace_file would wait for the disk each time
     return load_result(folder / "run.json");
   }
 

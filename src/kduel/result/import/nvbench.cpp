@@ -78,7 +78,7 @@ side_result read_side(const json& state, const fs::path& path) {
     const json* time = find_datum(state, tag, "value");
     if (time == nullptr) { continue; }
     side_result side = measured_side(label, as_number(number_at(*time, "value").value_or(0.0)));
-    side.notes.emplace_back("time", std::string(tag));
+
     if (side.median_s) { side.samples_s = read_samples(state, path); }
     return side;
   }
