@@ -1,0 +1,140 @@
+// The two ways of adding a pass's columns to their totals: with private slots, and with atomics.
+#pragma once
+
+#include "column_reader.cuh"
+#include "operators.cuh"
+#include "workspace.cuh"
+
+namespace tuned_groupby::detail {
+
+/// Some columns, and where their totals build up: in the results themselves, or staged `width` to a group.
+template <class Op>
+struct pass {
+  using total = typename Op::total;
+
+  Op op;
+  const value_column<Op>* columns;
+  u32 count;
+  u32 rows;
+  u32 groups;
+  plan chosen;
+  workspace work;
+  u32 x;
+
+  [[nodiscard]] __device__ u32 batches() const { return divide_up(count, chosen.width); }
+
+  /// The total of group g is at [g * width].
+  [[nodiscard]] __device__ total* totals(u32 column) const {
+    if (chosen.width == 1) { return reinterpret_cast<total*>(columns[column].results); }
+    const u32 within = column & (chosen.width - 1);
+    return static_cast<total*>(work.table) + std::size_t{column - within} * groups + within;
+  }
+};
+
+/// Adds shared slots, laid out as [group][replica][width], to `totals`, laid out as [group][width].
+template <class Op>
+__device__ void flush_slots(const typename Op::total* slots, u32 groups, u32 replicas, u32 width,
+                            typename Op::total* totals, u32 thread, u32 threads) {
+  for (u32 cell = thread; cell < groups * width; cell += threads) {
+    const u32 group = cell / width;
+    auto total = Op::identity();
+    // Each group starts at another replica, and so in another bank.
+#pragma unroll 4
+    for (u32 i = 0; i < replicas; ++i) {
+      total = Op::combine(total, slots[(group * replicas + ((group + i) & (replicas - 1))) * width + cell % width]);
+    }
+    if (!is_identity<Op>(total)) { Op::combine_atomically(totals + cell, total); }
+  }
+}
+
+/// A warp takes a stripe of one column, and each lane has a slot for every group, in a bank of its own. So neither the
+/// number of groups nor their skew changes the time. Returns the number of rows done.
+template <class Op>
+__device__ u32 accumulate_privately(const pass<Op>& job) {
+  using total = typename Op::total;
+  using reader = column_reader<Op, u8>;
+  const u32 tiles = job.rows / reader::tile_rows(1);
+  const u32 warp = threadIdx.x / warp_size;
+  const u32 workers = gridDim.x * job.chosen.warps;
+  const u32 stripes = stripe_count(workers, job.count, tiles);
+  const u32 slot_count = (job.groups + 1) * warp_size;
+  total* const slots = dynamic_shared<total>() + warp * slot_count;
+
+  // Neighbouring warps take the same rows of different columns, so that the numbers come from memory only once.
+  for (u32 task = blockIdx.x * job.chosen.warps + warp; warp < job.chosen.warps && task < stripes * job.count;
+       task += workers) {
+    const u32 column = task % job.count;
+    fill(slots, slot_count, Op::identity(), lane(), warp_size);
+    total* const mine = slots + lane();
+    reader(job.op, job.columns[column], job.work.numbers, 1)
+        .read(range{0, tiles}.part(task / job.count, stripes), job.x, [=](u32 number, total value) {
+          mine[number * warp_size] = Op::combine(mine[number * warp_size], value);
+        });
+    __syncwarp();
+    flush_slots<Op>(slots + warp_size, job.groups, warp_size, 1, job.totals(column), lane(), warp_size);
+    __syncwarp();
+  }
+  return tiles * reader::tile_rows(1);
+}
+
+/// A block takes a stripe of `width` columns. A lane merges runs of one group in a register, then adds them to a
+/// shared slot if the group has one, and else to the global total. Returns the number of rows done.
+template <class Op>
+__device__ u32 accumulate_atomically(const pass<Op>& job) {
+  using total = typename Op::total;
+  using reader = column_reader<Op, u32>;
+  const u32 width = job.chosen.width;
+  const u32 hot = job.chosen.hot_groups;
+  const u32 in_shared = job.chosen.shared_groups;
+  const u32 replicas = job.chosen.replicas;
+  const u32 tiles = job.rows / reader::tile_rows(width);
+  const u32 batches = job.batches();
+  const u32 stripes = stripe_count(gridDim.x, batches, tiles / 4);
+
+  const u32 within = lane() / (warp_size / width);
+  total* const slots = dynamic_shared<total>();
+  const u32 cold_start = (hot + 1) * warp_size;
+  const u32 hot_offset = lane() % (warp_size / width) * width + within;
+  const u32 cold_offset = cold_start - (hot + 1) * replicas + lane() % replicas;
+
+  for (u32 task = blockIdx.x; task < stripes * batches; task += gridDim.x) {
+    const u32 first_column = task % batches * width;
+    fill(slots, cold_start + (in_shared - hot) * replicas, Op::identity(), threadIdx.x, blockDim.x);
+    __syncthreads();
+
+    total* const totals = job.totals(first_column);
+    u32 run_number = 0;
+    total run = Op::identity();
+    const auto end_run = [&] {
+      if (run_number > in_shared) {
+        Op::combine_atomically(totals + std::size_t{run_number - 1} * width + within, run);
+      } else {
+        Op::combine_atomically(
+            slots + (run_number <= hot ? run_number * warp_size + hot_offset : run_number * replicas + cold_offset),
+            run);
+      }
+    };
+    // Each warp has contiguous rows, so that on sorted input warps are in different groups. Lanes past the last
+    // column repeat it, into staged totals that nobody reads.
+    const range mine = range{0, tiles}.part(task / batches, stripes).part(threadIdx.x / warp_size, atomic_warps);
+    reader(job.op, job.columns[min(first_column + within, job.count - 1)], job.work.numbers, width)
+        .read(mine, 0, [&](u32 number, total value) {
+          if (number != run_number) {
+            end_run();
+            run_number = number;
+            run = value;
+          } else {
+            run = Op::combine(run, value);
+          }
+        });
+    if (run_number != 0) { end_run(); }
+
+    __syncthreads();
+    flush_slots<Op>(slots + warp_size, hot, warp_size / width, width, totals, threadIdx.x, blockDim.x);
+    flush_slots<Op>(slots + cold_start, in_shared - hot, replicas, 1, totals + hot, threadIdx.x, blockDim.x);
+    __syncthreads();
+  }
+  return tiles * reader::tile_rows(width);
+}
+
+}  // namespace tuned_groupby::detail

@@ -1,0 +1,181 @@
+// A GPU groupby for any number of groups: the header to include. This folder needs only the CUDA toolkit and C++20.
+// It numbers the rows by their keys, then aggregates by number, all on one stream and without waiting for the device.
+#pragma once
+
+#include "aggregate.cuh"
+#include "few_keys.cuh"
+#include "many_keys.cuh"
+
+#include <span>
+
+namespace tuned_groupby {
+
+/// Reads the limits of the current device.
+inline cudaError_t tuning_for_device(tuning& tuned) {
+  int device = 0;
+  cudaError_t status = cudaGetDevice(&device);
+  const auto limit = [&](cudaDeviceAttr attribute) {
+    int value = 0;
+    if (status == cudaSuccess) { status = cudaDeviceGetAttribute(&value, attribute, device); }
+    return static_cast<u32>(value);
+  };
+  tuned.multiprocessors = limit(cudaDevAttrMultiProcessorCount);
+  tuned.cache_bytes = limit(cudaDevAttrL2CacheSize) / 2;
+  // Shared memory is taken from L1, which needs room for the loads in flight.
+  const u32 shared_bytes = limit(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  tuned.shared_bytes = shared_bytes > 128 * 1024 ? shared_bytes - 32 * 1024 : shared_bytes;
+  return status;
+}
+
+namespace detail {
+
+inline bool is_aligned(const void* address) { return reinterpret_cast<std::uintptr_t>(address) % 16 == 0; }
+
+/// At most half full. A small table is made emptier still, since short probes save more than clearing it costs.
+inline u32 final_table_slots(const tuning& tuned, u32 capacity) {
+  return most<u32>(2 * capacity, least<u64>(u64{capacity} * 8, tuned.first_table_slots / 4));
+}
+
+struct scratch_layout {
+  std::size_t numbers;
+  std::size_t table;
+  std::size_t doubtful;
+  std::size_t bytes;
+};
+
+template <class Op, class Keys>
+scratch_layout lay_out(const tuning& tuned, const Keys& keys, std::size_t columns) {
+  const auto after = [](std::size_t start, std::size_t bytes) { return divide_up(start + bytes, 256) * 256; };
+  const std::size_t capacity = keys.capacity();
+  const std::size_t staging =
+      staging_bytes(tuned, capacity, least<std::size_t>(columns, launch_columns), sizeof(typename Op::total));
+  scratch_layout at{};
+  at.numbers = after(0, sizeof(progress));
+  at.table = after(at.numbers, (std::size_t{keys.rows} + number_padding) * sizeof(u32));
+  at.doubtful = after(at.table, most(final_table_slots(tuned, capacity) * sizeof(entry<typename Keys::word>), staging));
+  at.bytes = after(at.doubtful, capacity);
+  return at;
+}
+
+/// Launches kernels until one fails, and keeps that failure.
+struct launcher {
+  cudaStream_t stream;
+  cudaError_t status = cudaSuccess;
+
+  template <class... Parameters>
+  void launch(void (*kernel)(Parameters...), dim3 blocks, u32 threads, const Parameters&... arguments) {
+    const void* pointers[] = {&arguments...};
+    if (status != cudaSuccess) { return; }
+    status = cudaLaunchKernel(kernel, blocks, threads, const_cast<void**>(pointers), 0, stream);
+  }
+
+  template <class... Parameters>
+  void launch_together(void (*kernel)(Parameters...), u32 blocks, u32 threads, u32 shared_bytes, u32 shared_limit,
+                       const Parameters&... arguments) {
+    const void* pointers[] = {&arguments...};
+    if (status != cudaSuccess) { return; }
+    status = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_limit);
+    if (status != cudaSuccess) { return; }
+    status = cudaLaunchCooperativeKernel(kernel, blocks, threads, const_cast<void**>(pointers), shared_bytes, stream);
+  }
+};
+
+template <class Keys>
+void number_rows(launcher& queue, const tuning& tuned, const Keys& keys, const workspace& work, u32 total_bytes) {
+  if (work.tries_few_keys) {
+    queue.status = cudaMemsetAsync(work.state, 0, sizeof(progress), queue.stream);
+    const u32 tiles = divide_up(keys.rows, few_keys_threads * few_keys_batch<Keys>);
+    queue.launch(number_few_keys<Keys>, least(tiles, 2 * tuned.multiprocessors), few_keys_threads, keys, work,
+                 few_keys_limit(tuned, total_bytes));
+  }
+  const u32 blocks = least(divide_up(keys.rows, many_keys_threads / 2), tuned.multiprocessors);
+  const u32 capacity = keys.capacity();
+  const u32 at_once = blocks * many_keys_threads * many_keys_batch;
+  const u32 final_slots = final_table_slots(tuned, capacity);
+  const u32 first_slots = least(most(tuned.first_table_slots, 4 * at_once), final_slots);
+  // A byte counter pays only if its block sees the group more than once, and its total must be among those zeroed.
+  const u32 countable = least(least(capacity, first_slots), keys.rows / blocks);
+  const u32 byte_groups = least(most(countable, row_counter::word_groups) - row_counter::word_groups,
+                                least(tuned.shared_bytes, 131U * 1024) - row_counter::word_bytes) /
+                          4 * 4;
+  queue.launch_together(number_many_keys<Keys>, blocks, many_keys_threads, row_counter::word_bytes + byte_groups,
+                        tuned.shared_bytes, keys, work,
+                        many_keys_sizes{first_slots, final_slots, capacity, byte_groups});
+}
+
+template <class Op>
+void aggregate(launcher& queue, aggregate_arguments<Op> given, std::span<const value_column<Op>> columns) {
+  constexpr u32 threads = 512;
+  const tuning& tuned = given.tuned;
+  given.count = columns.size();
+  for (u32 i = 0; i < given.count; ++i) {
+    given.columns[i] = columns[i];
+    given.nullable |= columns[i].valid != nullptr;
+  }
+  const u32 blocks = least<u64>(divide_up(u64{given.rows} * given.count, 2 * threads), tuned.multiprocessors);
+  if (given.work.tries_few_keys) {
+    queue.launch_together(aggregate_numbered_rows<Op, true>, blocks, aggregate_threads<true>, tuned.shared_bytes,
+                          tuned.shared_bytes, given);
+  }
+  queue.launch_together(aggregate_numbered_rows<Op, false>, blocks, aggregate_threads<false>, tuned.shared_bytes,
+                        tuned.shared_bytes, given);
+  if (given.nullable) {
+    // Where the rows alone would not fill the device, the columns are shared out too.
+    const u32 resident = 4 * tuned.multiprocessors;
+    const u32 row_blocks = least(divide_up(given.rows, threads), resident);
+    queue.launch(settle_nulls<Op>, {row_blocks, least(resident / row_blocks, given.count)}, threads, given);
+  }
+}
+
+}  // namespace detail
+
+/// The scratch memory that `groupby` needs. It depends on the number of rows, never on the keys.
+template <class Op, class Keys>
+std::size_t scratch_bytes(const tuning& tuned, const Keys& keys, std::size_t columns) {
+  return detail::lay_out<Op>(tuned, keys, columns).bytes;
+}
+
+/// Finds the distinct `keys`, in any order, counts their rows, and aggregates each of `columns` with `op`.
+/// `columns` itself is in host memory; `scratch` is 16-byte aligned device memory that may hold anything.
+template <class Op, class Keys>
+cudaError_t groupby(const tuning& tuned, const Keys& keys, Op op,
+                    std::type_identity_t<std::span<const value_column<Op>>> columns, void* scratch,
+                    cudaStream_t stream = nullptr) {
+  using namespace detail;
+  if (keys.rows >= 1U << 31U || tuned.multiprocessors == 0 || tuned.shared_bytes < least_shared_bytes ||
+      tuned.rows_per_shared_group == 0) {
+    return cudaErrorInvalidValue;
+  }
+  bool aligned = is_aligned(scratch);
+  for (const auto* part : keys.parts) { aligned &= is_aligned(part); }
+  for (const auto& column : columns) { aligned &= is_aligned(column.values); }
+  if (!aligned) { return cudaErrorMisalignedAddress; }
+  if (keys.rows == 0) { return cudaMemsetAsync(keys.group_count, 0, sizeof(u32), stream); }
+
+  const scratch_layout at = lay_out<Op>(tuned, keys, columns.size());
+  auto* const bytes = static_cast<u8*>(scratch);
+  const workspace work{static_cast<progress*>(scratch), bytes + at.numbers, bytes + at.table, bytes + at.doubtful,
+                       keys.rows >= tuned.large_input_rows};
+  launcher queue{stream};
+  number_rows(queue, tuned, keys, work, sizeof(typename Op::total));
+  for (std::size_t first = 0; first < columns.size(); first += launch_columns) {
+    aggregate<Op>(queue,
+                  {.op = op,
+                   .rows = keys.rows,
+                   .follows_another = first > 0,
+                   .group_count = keys.group_count,
+                   .work = work,
+                   .tuned = tuned},
+                  columns.subspan(first, least<std::size_t>(launch_columns, columns.size() - first)));
+  }
+  return queue.status;
+}
+
+/// Waits for a `groupby` of some rows and columns, and reads how it aggregated the last of them.
+inline cudaError_t read_plan(plan& chosen, const void* scratch, cudaStream_t stream = nullptr) {
+  static_assert(offsetof(detail::progress, chosen) == 0);
+  const cudaError_t status = cudaMemcpyAsync(&chosen, scratch, sizeof(plan), cudaMemcpyDeviceToHost, stream);
+  return status != cudaSuccess ? status : cudaStreamSynchronize(stream);
+}
+
+}  // namespace tuned_groupby

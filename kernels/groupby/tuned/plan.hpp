@@ -1,0 +1,145 @@
+// The tuning constants, and the pure functions that turn a number of groups into a way of aggregating them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define TUNED_GROUPBY_ANYWHERE __host__ __device__
+#else
+#define TUNED_GROUPBY_ANYWHERE
+#endif
+
+namespace tuned_groupby {
+
+using u8 = std::uint8_t;
+using u32 = std::uint32_t;
+using u64 = unsigned long long;  // the type that CUDA's atomics take
+
+/// `tuning_for_device` fills in the first three.
+struct tuning {
+  u32 multiprocessors = 0;
+  u32 shared_bytes = 0;  // for each block; at least `least_shared_bytes`
+  u32 cache_bytes = 0;   // how much of L2 the totals of one pass may take
+
+  /// Below this many rows, launches and barriers cost more than looking for few keys or frequent keys saves.
+  u32 large_input_rows = 1U << 18U;
+  /// The key table starts at a size that stays in L2, and grows when it is half full.
+  u32 first_table_slots = 1U << 21U;
+  /// Every block empties its shared totals into the output, which pays only for groups with this many rows.
+  u32 rows_per_shared_group = 1024;
+  u32 x = 1;
+};
+
+constexpr u32 least_shared_bytes = 4096;
+
+enum class path : u32 {
+  private_slots,   // each lane has a total of its own for every group, so there are no atomics
+  shared_atomics,  // each block has a total for every group
+  global_atomics   // each block has totals for the frequent groups only
+};
+
+struct plan {
+  path route = path::private_slots;
+  u32 warps = 0;          // those of a block that have work
+  u32 hot_groups = 0;     // the first groups, which get a shared total for each lane
+  u32 shared_groups = 0;  // the first groups, hot ones included, that are in shared memory at all
+  u32 replicas = 1;       // the shared totals of a group that is not hot
+  u32 width = 1;          // columns that a warp takes together; above 1, their totals are staged side by side
+  u32 pass_columns = 0;
+  u32 passes = 1;
+};
+
+namespace detail {
+
+constexpr u32 warp_size = 32;
+constexpr u32 private_warps = 8;
+constexpr u32 atomic_warps = 32;
+constexpr u32 sector_bytes = 32;
+constexpr u32 max_width = 8;
+constexpr u32 max_few_keys = 254;
+
+template <class T>
+TUNED_GROUPBY_ANYWHERE constexpr T least(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+TUNED_GROUPBY_ANYWHERE constexpr T most(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+TUNED_GROUPBY_ANYWHERE constexpr T divide_up(T a, std::size_t b) {
+  return (a + static_cast<T>(b) - 1) / static_cast<T>(b);
+}
+
+/// The most groups that get private slots: fewer than four warps cannot keep up with memory.
+TUNED_GROUPBY_ANYWHERE constexpr u32 few_keys_limit(const tuning& tuned, u32 total_bytes) {
+  return least(tuned.shared_bytes / (4 * warp_size * total_bytes) - 1, max_few_keys);
+}
+
+TUNED_GROUPBY_ANYWHERE constexpr u32 widest_for(u32 columns) {
+  u32 width = 1;
+  while (width < columns && width < max_width) { width *= 2; }
+  return width;
+}
+
+/// Room for the staged totals of any pass over at most `capacity` groups.
+constexpr std::size_t staging_bytes(const tuning& tuned, std::size_t capacity, u32 columns, u32 total_bytes) {
+  const u32 width = widest_for(columns);
+  if (width == 1) { return 0; }
+  const std::size_t every_column = capacity * divide_up(columns, width) * width * total_bytes;
+  return least(every_column, most<std::size_t>(tuned.cache_bytes, capacity * sector_bytes));
+}
+
+struct shape {
+  u32 rows;
+  u32 groups;
+  u32 columns;
+  u32 total_bytes;
+  bool few_keys;
+};
+
+/// Shared memory always holds one group more than the plan says: the rows with a null key.
+TUNED_GROUPBY_ANYWHERE constexpr plan make_plan(const tuning& tuned, const shape& job) {
+  const u32 slots = tuned.shared_bytes / job.total_bytes;
+  plan chosen{.warps = atomic_warps, .pass_columns = job.columns};
+  if (job.few_keys) {
+    chosen.warps = least(slots / (warp_size * (job.groups + 1)), private_warps);
+    chosen.shared_groups = job.groups;
+    chosen.replicas = chosen.warps * warp_size;
+    return chosen;
+  }
+
+  chosen.hot_groups = chosen.shared_groups = least(job.groups, least(slots / (4 * warp_size), 128U) - 1);
+  const u32 cold_groups = job.groups - chosen.hot_groups;
+  const u32 cold_slots = least(slots - (chosen.hot_groups + 1) * warp_size, job.rows / tuned.rows_per_shared_group);
+  if (cold_groups <= cold_slots) {
+    chosen.route = path::shared_atomics;
+    chosen.shared_groups = job.groups;
+    while (chosen.replicas < warp_size && cold_groups * chosen.replicas * 2 <= cold_slots) { chosen.replicas *= 2; }
+    return chosen;
+  }
+
+  chosen.route = path::global_atomics;
+  // Groups are numbered as they appear, so where nearly every row has its own, a column's atomics are adjacent as is.
+  if (job.columns == 1 || job.groups > job.rows - job.rows / 8) { return chosen; }
+  // L2 does one atomic a sector at a time, so a pass never takes less than a sector of columns.
+  const u32 cached_columns = tuned.cache_bytes / job.total_bytes / job.groups;
+  chosen.width = widest_for(job.columns);
+  if (cached_columns < chosen.width) { chosen.width = least(chosen.width, sector_bytes / job.total_bytes); }
+  chosen.pass_columns = least(most(cached_columns / chosen.width, 1U) * chosen.width, job.columns);
+  chosen.passes = divide_up(job.columns, chosen.pass_columns);
+  return chosen;
+}
+
+/// Into how many stripes to cut the tiles of each of `batches`, so that in every round nearly all workers have one.
+TUNED_GROUPBY_ANYWHERE constexpr u32 stripe_count(u32 workers, u32 batches, u32 most_stripes) {
+  u32 places = workers;
+  while (places % batches * 16 > places) { places += workers; }
+  return most(least(places / batches, most_stripes), 1U);
+}
+
+}  // namespace detail
+}  // namespace tuned_groupby

@@ -1,0 +1,95 @@
+// Small device utilities that the other headers of this folder share.
+#pragma once
+
+#include "plan.hpp"
+
+#include <cuda_runtime.h>
+
+#include <type_traits>
+
+namespace tuned_groupby::detail {
+
+constexpr u32 all_lanes = ~0U;
+
+__device__ inline u32 lane() { return threadIdx.x % warp_size; }
+__device__ inline u32 grid_thread() { return blockIdx.x * blockDim.x + threadIdx.x; }
+__device__ inline u32 grid_threads() { return gridDim.x * blockDim.x; }
+
+template <class To, class From>
+__host__ __device__ To same_bits(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+__device__ inline bool has_bit(u32 bits, u32 i) { return ((bits >> i) & 1U) != 0; }
+
+/// Reads an Arrow validity bitmap. Without one, every row is valid.
+__device__ inline bool is_valid(const u32* bitmap, u32 row) {
+  return bitmap == nullptr || has_bit(bitmap[row / 32], row % 32);
+}
+
+template <class T>
+__device__ T* dynamic_shared() {
+  extern __shared__ uint4 dynamic_shared_memory[];
+  return reinterpret_cast<T*>(dynamic_shared_memory);
+}
+
+template <class T>
+__device__ void fill(T* cells, std::size_t count, T value, u32 thread, u32 threads) {
+  for (std::size_t i = thread; i < count; i += threads) { cells[i] = value; }
+}
+
+/// Consecutive elements that move in as few instructions as possible. They stay in whole words until they are used,
+/// since unpacking them would wait for the load.
+template <class T, int Count>
+struct alignas(sizeof(T) * Count < 16 ? sizeof(T) * Count : 16) packed {
+  using word = std::conditional_t<sizeof(T) >= 4, T, std::conditional_t<sizeof(T) * Count >= 4, u32, std::uint16_t>>;
+  static constexpr int per_word = sizeof(word) / sizeof(T);
+  word words[Count / per_word];
+
+  __device__ T operator[](int i) const {
+    if constexpr (per_word == 1) {
+      return words[i];
+    } else {
+      return static_cast<T>(words[i / per_word] >> (i % per_word * 8 * sizeof(T)));
+    }
+  }
+
+  /// Sets an element that is still zero.
+  __device__ void set(int i, T value) {
+    words[i / per_word] |= static_cast<word>(static_cast<std::make_unsigned_t<T>>(value))
+                           << (i % per_word * 8 * sizeof(T));
+  }
+
+  /// For loops that are not unrolled: an index known only at run time would move the words out of registers.
+  __device__ void push_front(T value) {
+    packed moved{};
+    moved.set(0, value);
+#pragma unroll
+    for (int i = 1; i < Count; ++i) { moved.set(i, (*this)[i - 1]); }
+    *this = moved;
+  }
+};
+
+/// Part `index` of `parts` nearly equal parts of [begin, end).
+struct range {
+  u32 begin;
+  u32 end;
+
+  [[nodiscard]] __device__ range part(u32 index, u32 parts) const {
+    const u32 each = (end - begin) / parts;
+    const u32 longer = (end - begin) % parts;
+    const u32 first = begin + index * each + min(index, longer);
+    return {first, first + each + (index < longer ? 1 : 0)};
+  }
+};
+
+/// True in one of the lanes that want each `target`. Identical atomics would otherwise queue up behind each other.
+__device__ inline bool speaks_for(u32 target, bool wanted) {
+  const u32 peers = __match_any_sync(all_lanes, wanted ? target : ~0U);
+  return wanted && lane() == static_cast<u32>(__ffs(peers) - 1);
+}
+
+}  // namespace tuned_groupby::detail

@@ -1,0 +1,172 @@
+// Every variant, pushed down each of its paths, against answers worked out on the CPU.
+#include "../common/gpu_test.cuh"
+#include "testing/cases.hpp"
+#include "variants.hpp"
+
+#include <set>
+
+namespace kduel::kernels::groupby::testing {
+namespace {
+
+using tuned_groupby::tuning;
+
+/// Stands in for kduel during one launch. Every block has exactly the size asked for, so memcheck sees overruns.
+class launch_context final : public abi::context {
+ public:
+  std::map<std::string, std::string> notes;
+
+  device step() {
+    next_scratch_ = 0;
+    return device(*this);
+  }
+
+  void* scratch(std::size_t size) override {
+    if (next_scratch_ == scratch_.size()) { scratch_.emplace_back(size); }
+    return scratch_[next_scratch_++].data();
+  }
+  void* state(std::size_t size) override { return state_ ? state_->data() : state_.emplace(size).data(); }
+  void note(abi::text name, abi::value noted) override {
+    notes[name.data] = noted.kind == abi::value_kind::string ? noted.string.data : std::to_string(noted.integer);
+  }
+  void set_used(int /*buffer*/, std::size_t /*count*/) override {}
+
+ private:
+  std::vector<device_array<u8>> scratch_;
+  std::size_t next_scratch_ = 0;
+  std::optional<device_array<u8>> state_;
+};
+
+using variant = std::function<void(launch_context&, const query&)>;
+
+variant baseline(baseline_options options) {
+  return [=](launch_context& context, const query& asked) {
+    prepare_baseline(context.step(), asked);
+    run_baseline(context.step(), asked, options);
+    note_baseline(context.step(), asked);
+  };
+}
+
+variant tuned(void (*adjust)(tuning&)) {
+  return [=](launch_context& context, const query& asked) {
+    tuning chosen = device_tuning();
+    adjust(chosen);
+    run_tuned(context.step(), asked, chosen);
+    note_tuned(context.step(), asked, chosen);
+  };
+}
+
+/// Small inputs take the paths of large ones, and few blocks get many tiles each.
+void as_if_large(tuning& t) {
+  t.large_input_rows = 0;
+  t.rows_per_shared_group = 1;
+  t.multiprocessors = std::min(t.multiprocessors, 3U);
+}
+
+/// The key table has to grow, and the totals take several passes.
+void as_if_tiny_card(tuning& t) {
+  t = {.multiprocessors = 1,
+       .shared_bytes = tuned_groupby::least_shared_bytes,
+       .cache_bytes = 1U << 16U,
+       .large_input_rows = 0,
+       .first_table_slots = 0};
+}
+
+const std::map<std::string, variant>& variants() {
+  using enum replication_rule;
+  static const std::map<std::string, variant> all = {
+      {"reference",
+       [](launch_context& context, const query& asked) {
+         check(cudaMemset(asked.group_count, 0, sizeof(u32)));
+         run_reference(context.step(), asked);
+       }},
+      {"fixed32", baseline({fixed32})},
+      {"per_lane", baseline({per_lane})},
+      {"per_lane with a budget", baseline({per_lane, 7})},
+      {"per_lane with room for one column", baseline({.rule = per_lane, .most_shared_bytes = 1200})},
+      {"per_lane with room for no column", baseline({.rule = per_lane, .most_shared_bytes = 64})},
+      {"tuned", tuned([](tuning& /*unchanged*/) {})},
+      {"tuned as if large", tuned(as_if_large)},
+      {"tuned on a tiny card", tuned(as_if_tiny_card)}};
+  return all;
+}
+
+struct outcome {
+  answer found;
+  std::map<std::string, std::string> notes;
+};
+
+outcome run(const variant& chosen, buffers stored) {
+  std::vector<std::pair<bytes*, device_array<u8>>> copies;
+  launch_context context;
+  chosen(context, stored.locate([&](bytes& buffer) { return copies.emplace_back(&buffer, buffer).second.data(); }));
+  check(cudaGetLastError());
+  for (const auto& [buffer, copy] : copies) { *buffer = copy.to_host(); }
+  return {stored.read(), context.notes};
+}
+
+/// Returns the paths that were taken.
+std::set<std::string> expect_from_all(const table& given, const answer& expected) {
+  const buffers stored(given);
+  std::set<std::string> paths;
+  for (const auto& [name, each] : variants()) {
+    outcome got = run(each, stored);
+    EXPECT_EQ(first_difference(got.found, expected), "") << name << ", by path " << got.notes["path"];
+    paths.insert(got.notes["path"] + (got.notes["passes"] == "1" ? "" : " in passes"));
+  }
+  return paths;
+}
+
+class groupby_variants : public gpu_test {};
+
+TEST_F(groupby_variants, answer_the_hard_cases) {
+  for (const hard_case& each : hard_cases()) {
+    SCOPED_TRACE(each.name);
+    expect_from_all(each.given, each.expected);
+  }
+}
+
+TEST_F(groupby_variants, agree_with_the_reference_on_random_tables_by_every_path) {
+  std::set<std::string> paths;
+  for (std::uint64_t seed = 0; seed < 72; ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    const table given = random_table(random_recipe(seed, 20000), seed);
+    paths.merge(expect_from_all(given, reference_answer(given)));
+  }
+  for (const char* path : {"shared_memory", "shared_memory in passes", "fallback", "private_slots", "shared_atomics",
+                           "global_atomics", "global_atomics in passes"}) {
+    EXPECT_TRUE(paths.contains(path)) << path;
+  }
+}
+
+TEST_F(groupby_variants, count_thousands_of_rows_in_each_of_many_groups) {
+  for (const distribution shape : {distribution::zipf, distribution::sorted}) {
+    const table given = random_table({{key_type::i32}, 700000, 700, 1, shape}, 1);
+    expect_from_all(given, reference_answer(given));
+  }
+}
+
+TEST_F(groupby_variants, baseline_falls_back_where_no_column_fits) {
+  const buffers stored(random_table({.rows = 1000, .cardinality = 4}, 1));
+  EXPECT_EQ(run(variants().at("per_lane with room for one column"), stored).notes["path"], "shared_memory");
+  EXPECT_EQ(run(variants().at("per_lane with room for no column"), stored).notes["path"], "fallback");
+}
+
+TEST_F(groupby_variants, slot_budget_sets_the_factor_and_keeps_to_one_pass) {
+  const table given = random_table({.rows = 1000, .cardinality = 4, .columns = 2}, 1);
+  outcome got = run(baseline({replication_rule::per_lane, 2048}), buffers(given));
+  EXPECT_EQ(first_difference(got.found, reference_answer(given)), "");
+  EXPECT_EQ(got.notes["factor"], "512");
+  EXPECT_EQ(got.notes["passes"], "1");
+}
+
+TEST_F(groupby_variants, slot_budget_beyond_the_card_is_refused_with_the_cause) {
+  try {
+    run(baseline({replication_rule::per_lane, 100000}), buffers(random_table({.rows = 10}, 1)));
+    FAIL() << "it ran";
+  } catch (const refused& cause) {
+    EXPECT_TRUE(std::string(cause.what()).starts_with("slot_budget 100000 needs 1400060 bytes of shared memory"));
+  }
+}
+
+}  // namespace
+}  // namespace kduel::kernels::groupby::testing
