@@ -15,6 +15,7 @@ template <class T>
 KDUEL_ANYWHERE int compare_numbers(T a, T b) {
   if (a < b) { return -1; }
   if (b < a) { return 1; }
+  // NOLINTNEXTLINE(misc-redundant-expression): true only of NaN
   if constexpr (std::is_floating_point_v<T>) { return int{a != a} - int{b != b}; }
   return 0;
 }
@@ -81,41 +82,44 @@ KDUEL_ANYWHERE int compare_nested_rows(const table& left, int a, const table& ri
   level suspended[max_list_depth - 1];  // local memory, which only a list inside a list touches
   level now = whole_row;
   int depth = 0;
-  int at = 0;
-  while (true) {
+  int order = 0;
+  // One way out and one way round, so that lanes which took different branches meet again at every column.
+  for (int at = 0; order == 0 && at != now.end_column;) {
     overlap& elements = now.elements;
-    if (at == now.end_column) {
+    const column x = left.columns[at];
+    const column y = right.columns[at];
+    const bool valid = x.is_valid(elements.a);
+    order = int{valid} - int{y.is_valid(elements.b)};
+    int next = at + x.tree_size;
+    if (valid && order == 0) {
+      if (x.type == type_id::structure) {
+        next = at + 1;
+      } else if (x.type != type_id::list) {
+        order = compare_leaves<Asked>(x, elements.a, y, elements.b);
+      } else if (const overlap inner = overlap_of<Asked>(x, elements.a, y, elements.b); inner.length == 0) {
+        order = inner.if_tied;
+      } else {
+        if (depth > 0) { suspended[depth - 1] = now; }
+        ++depth;
+        now = {at + 1, next, inner};
+        next = at + 1;
+      }
+    }
+    at = next;
+
+    while (order == 0 && at == now.end_column && depth > 0) {
       if (--elements.length > 0) {
         ++elements.a;
         ++elements.b;
         at = now.first_column;
-      } else if (elements.if_tied != 0 || depth == 0) {
-        return elements.if_tied;
       } else {
+        order = elements.if_tied;
         now = whole_row;
         if (--depth > 0) { now = suspended[depth - 1]; }
-        continue;
       }
     }
-    const column x = left.columns[at];
-    const column y = right.columns[at];
-    const bool valid = x.is_valid(elements.a);
-    if (valid != y.is_valid(elements.b)) { return valid ? 1 : -1; }
-    if (!valid) {
-      at += x.tree_size;
-    } else if (x.type == type_id::structure) {
-      ++at;
-    } else if (x.type == type_id::list) {
-      if (depth > 0) { suspended[depth - 1] = now; }
-      ++depth;
-      now = {at + 1, at + x.tree_size, overlap_of<Asked>(x, elements.a, y, elements.b)};
-      at = now.elements.length > 0 ? now.first_column : now.end_column;
-    } else {
-      const int order = compare_leaves<Asked>(x, elements.a, y, elements.b);
-      if (order != 0) { return order; }
-      ++at;
-    }
   }
+  return order;
 }
 
 /// Compares rows of two tables that have the same types. Flat tables get their own, so that they do not pay for lists.
