@@ -18,7 +18,9 @@ std::vector<strings> parse_csv(std::string_view text) {
   std::vector<strings> lines{{""}};
   bool quoted = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '"' && !(quoted && text[at + 1] == '"' && ++at > 0)) {
+    if (quoted && text.substr(at).starts_with("\"\"")) {
+      lines.back().back() += text[++at];
+    } else if (text[at] == '"') {
       quoted = !quoted;
     } else if (!quoted && text[at] == ',') {
       lines.back().emplace_back();
@@ -150,7 +152,11 @@ result awkward_result(std::mt19937& random) {
       if (sometimes()) { side.status = static_cast<side_status>(random() % 5); }
       if (sometimes()) { side.against = "absent"; }
       if (sometimes()) {
-        side.stored = {{static_cast<verdict>(random() % 5), number() + 1e-300, interval{number(), number()}, number()}};
+        side.stored = compared(number(), number());
+        side.stored->verdict = static_cast<verdict>(random() % 5);
+        side.stored->speedup = number() + 1e-300;
+        side.stored->speedup_interval = {number(), number()};
+        side.stored->total_ratio = number();
       }
     }
     if (sometimes()) { one.sides.resize(random() % 2); }

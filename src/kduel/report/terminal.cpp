@@ -124,6 +124,7 @@ class table_printer {
 
   void print_band(const places& band) {
     std::vector<phrase> header;
+    header.reserve(table_.columns.size());
     for (const auto& one : table_.columns) { header.push_back({one.name, tone::quiet}); }
     print_cells(band, header);
     std::string last;
