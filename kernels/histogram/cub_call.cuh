@@ -1,0 +1,52 @@
+// Calls cub::DeviceHistogram. Each combination of types and channels is two kernels, which makes this most of the
+// workload's compile time: cub_even.cu and cub_range.cu take half each.
+#pragma once
+
+#include "variants.hpp"
+
+#include <cub/device/device_histogram.cuh>
+
+namespace kduel::kernels::histogram {
+
+void run_cub_range(const task& job, scratch_space& scratch);
+
+template <int Count, class T>
+cuda::std::array<T, Count> for_each_channel(T first, int step = 0) {
+  cuda::std::array<T, Count> values{};
+  for (int channel = 0; channel < Count; ++channel) { values[channel] = first + channel * step; }
+  return values;
+}
+
+/// One of `Levels` means range, and two mean even. Offsets are int, as in CUB's benchmarks.
+template <int Channels, int Active, class Sample, class Counter, class... Levels>
+void call_cub(const task& job, scratch_space& scratch, Levels... levels) {
+  const auto* samples = static_cast<const Sample*>(job.samples);
+  const auto counts = for_each_channel<Active>(static_cast<Counter*>(job.counts), job.bins);
+  const auto level_counts = for_each_channel<Active>(job.bins + 1);
+  const auto pixels = static_cast<int>(job.pixels);
+  if constexpr (sizeof...(Levels) == 1) {
+    check(cub::DeviceHistogram::MultiHistogramRange<Channels, Active>(scratch.data, scratch.bytes, samples, counts,
+                                                                      level_counts, for_each_channel<Active>(levels)...,
+                                                                      pixels, job.stream));
+  } else {
+    check(cub::DeviceHistogram::MultiHistogramEven<Channels, Active>(scratch.data, scratch.bytes, samples, counts,
+                                                                     level_counts, for_each_channel<Active>(levels)...,
+                                                                     pixels, job.stream));
+  }
+}
+
+template <class Sample, class... Levels>
+void dispatch_cub(const task& job, scratch_space& scratch, Levels... levels) {
+  job.visit_counter([&]<class Counter>() {
+    switch (10 * job.active_channels + job.channels) {
+      case 11: return call_cub<1, 1, Sample, Counter>(job, scratch, levels...);
+      case 22: return call_cub<2, 2, Sample, Counter>(job, scratch, levels...);
+      case 33: return call_cub<3, 3, Sample, Counter>(job, scratch, levels...);
+      case 34: return call_cub<4, 3, Sample, Counter>(job, scratch, levels...);
+      case 44: return call_cub<4, 4, Sample, Counter>(job, scratch, levels...);
+      default: skip("cub is built to count every channel, or three of four");
+    }
+  });
+}
+
+}  // namespace kduel::kernels::histogram

@@ -1,0 +1,122 @@
+// Puts the kernels of a plan on a stream.
+#pragma once
+
+#include "direct_path.cuh"
+#include "shared_path.cuh"
+#include "tally.cuh"
+
+namespace tuned_histogram::detail {
+
+/// Makes CUDA calls until one fails, and keeps that one's status.
+class launcher {
+ public:
+  explicit launcher(cudaStream_t stream) : stream_(stream) {
+    int device = 0;
+    status_ = cudaGetDevice(&device);
+    limits_ = {attribute(cudaDevAttrMultiProcessorCount, device),
+               attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device)};
+  }
+
+  [[nodiscard]] cudaError_t status() const { return status_; }
+  [[nodiscard]] const device_limits& limits() const { return limits_; }
+
+  void clear(void* memory, std::size_t bytes) {
+    if (status_ == cudaSuccess) { status_ = cudaMemsetAsync(memory, 0, bytes, stream_); }
+  }
+
+  struct grid {
+    u32 blocks;
+    u32 threads;
+    u32 shared_bytes = 0;
+    bool overlaps_zeroing = false;  // the kernel directly follows zero_output, and waits for it by itself
+  };
+
+  template <class... Parameters>
+  void launch(void (*kernel)(Parameters...), grid size, std::type_identity_t<Parameters>... arguments) {
+    void* addresses[] = {&arguments...};
+    launch_untyped(reinterpret_cast<const void*>(kernel), size, addresses);
+  }
+
+ private:
+  u32 attribute(cudaDeviceAttr which, int device) {
+    int value = 0;
+    if (status_ == cudaSuccess) { status_ = cudaDeviceGetAttribute(&value, which, device); }
+    return value;
+  }
+
+  void launch_untyped(const void* kernel, grid size, void** arguments) {
+    cudaFuncAttributes facts{};
+    if (status_ == cudaSuccess) { status_ = cudaFuncGetAttributes(&facts, kernel); }
+    // Always the device's limit, so that calls from several threads cannot lower it under each other.
+    if (status_ == cudaSuccess && size.shared_bytes > static_cast<u32>(facts.maxDynamicSharedSizeBytes)) {
+      status_ = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                     static_cast<int>(limits_.shared_bytes - facts.sharedSizeBytes));
+    }
+    cudaLaunchAttribute overlap{};
+    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    // Code built for an older architecture lacks the wait, even when it runs on a newer card.
+    const bool overlaps = size.overlaps_zeroing && facts.ptxVersion >= 90;
+    const cudaLaunchConfig_t config{size.blocks, size.threads, size.shared_bytes,
+                                    stream_,     &overlap,     overlaps ? 1U : 0U};
+    if (status_ == cudaSuccess) { status_ = cudaLaunchKernelExC(&config, kernel, arguments); }
+  }
+
+  cudaStream_t stream_;
+  cudaError_t status_;
+  device_limits limits_{};
+};
+
+template <class Sample, class Rule>
+void launch_partitioned(launcher& gpu, const input<Sample>& in, const Rule& rule, const output& out,
+                        const partition_plan& layout, const tuning& tune, void* scratch) {
+  char* base = static_cast<char*>(scratch) + -reinterpret_cast<std::uintptr_t>(scratch) % vector_bytes;
+  const sorted_tiles tiles{reinterpret_cast<uint4*>(base), reinterpret_cast<u16*>(base + layout.starts_offset),
+                           reinterpret_cast<u32*>(base + layout.totals_offset),
+                           divide_up(in.vectors, layout.threads * split_vectors(sizeof(Sample)))};
+  const u32 multiprocessors = gpu.limits().multiprocessors;
+  gpu.clear(tiles.totals, layout.parts * sizeof(u32));
+  gpu.launch(split_tiles<Sample, Rule>,
+             {std::clamp(tiles.count, 1U, multiprocessors), layout.threads, layout.split_bytes}, in, rule, out, layout,
+             tiles);
+
+  // A block's share is never so small that clearing and flushing its counters is most of its work.
+  const u32 counted = in.count / in.channels * in.active_channels;
+  const u32 share = std::max(counted / (std::max(tune.tally_waves, 1U) * multiprocessors), 4U << layout.width_bits);
+  const launcher::grid size{counted / share + layout.parts, block_threads, layout.tally_bytes};
+  if constexpr (Rule::searches) {
+    gpu.launch(tally_parts<Sample, Rule>, size, rule, out, layout, tiles, share);
+  } else {
+    gpu.launch(tally_parts<u16, binned>, size, {}, out, layout, tiles, share);
+  }
+}
+
+template <class Sample, class Rule>
+void launch_plan(launcher& gpu, const Sample* samples, const Rule& rule, const output& out, const shape& problem,
+                 const plan& chosen, const tuning& tune, void* scratch) {
+  const u64 resident_blocks = 4 * gpu.limits().multiprocessors;
+  const u64 words = u64{problem.bins} * problem.active_channels * problem.counter_bytes / sizeof(u32);
+  constexpr u32 zero_threads = 256;
+  gpu.launch(zero_output<u32>,
+             {static_cast<u32>(std::min(divide_up(words, 8 * zero_threads), resident_blocks)), zero_threads},
+             static_cast<u32*>(out.counters), words);
+
+  for (u64 done = 0; done < problem.pixels; done += chosen.batch_pixels) {
+    const input<Sample> in(samples + done * problem.channels, std::min(problem.pixels - done, chosen.batch_pixels),
+                           problem);
+    if (chosen.taken == path::shared) {
+      const shared_plan& layout = chosen.shared;
+      gpu.launch(count_in_shared<Sample, Rule>, {layout.blocks, layout.threads, layout.shared_bytes, done == 0}, in,
+                 rule, out, layout);
+    } else if constexpr (sizeof(Sample) > 1) {  // the values of a byte always fit in shared memory
+      if (chosen.taken == path::partitioned) {
+        launch_partitioned(gpu, in, rule, out, chosen.partition, tune, scratch);
+      } else {
+        const u32 blocks = std::min(divide_up<u64>(in.count, direct_threads), resident_blocks);
+        gpu.launch(count_directly<Sample, Rule>, {blocks, direct_threads, 0, done == 0}, in, rule, out);
+      }
+    }
+  }
+}
+
+}  // namespace tuned_histogram::detail

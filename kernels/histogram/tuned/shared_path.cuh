@@ -1,0 +1,90 @@
+// The path for bins that fit in shared memory, whole or in a few slices. Counters there are 32-bit whatever the
+// output's width, because only those have a native shared-memory increment.
+#pragma once
+
+#include "level_table.cuh"
+
+namespace tuned_histogram::detail {
+
+/// Maps a sample to its place in [first, first + width), or to `width`.
+/// Bytes are counted by value, and `entries` gets the bin of each value.
+template <class Sample, class Rule>
+__device__ auto slice_rule(const Rule& rule, u32 first, u32 width, u32* entries, u32 cells) {
+  if constexpr (sizeof(Sample) == 1) {
+    for (u32 i = threadIdx.x; i < byte_values; i += blockDim.x) { entries[i] = rule(static_cast<Sample>(i)); }
+    return [](Sample sample) -> u32 { return static_cast<std::uint8_t>(sample); };
+  } else if constexpr (Rule::searches) {
+    return table_of_slice(rule, first, width, entries, cells);
+  } else {
+    return [=](Sample sample) { return min(rule(sample) - first, width); };
+  }
+}
+
+template <class Sample, class Rule>
+__global__ __launch_bounds__(block_threads, 1) void count_in_shared(input<Sample> in, Rule rule, output out,
+                                                                    shared_plan layout) {
+  constexpr bool by_value = sizeof(Sample) == 1;
+  const u32 stride = gridDim.x / layout.slices * blockDim.x;
+  u32 index = blockIdx.x / layout.slices * blockDim.x + threadIdx.x;
+  uint4 next[vectors_in_flight] = {};
+  in.load(next, index, stride);  // under way while the block sets itself up
+
+  const u32 first = blockIdx.x % layout.slices * layout.width;
+  const u32 width = by_value ? byte_values : min(layout.width, out.bins - first);
+  const u32 row = width + 1;
+  const u32 spare = in.active_channels * row - 1;
+  const u32 replicas = sizeof(Sample) <= 2 ? layout.replicas : 1;
+  u32* counters = shared_words();
+  block_fill(counters, (spare + 1) * replicas, 0);
+  u32* entries = counters + (spare + 1) * replicas;
+  const auto place = slice_rule<Sample>(rule, first, width, entries, layout.cells);
+  // Addresses are kept in bytes, so that finding a counter is one multiply-add.
+  const u32 bin_bytes = replicas * sizeof(u32);
+  const u32 own_replica = __cvta_generic_to_shared(counters + (threadIdx.x & (replicas - 1)));
+  const u32 own_spare = own_replica + spare * bin_bytes;
+  u32 rows[input<Sample>::vector_size];
+  in.channel_offsets(rows, row * bin_bytes, own_replica);
+  __syncthreads();
+
+  // Samples that do not count go to a spare counter, which costs less than a branch round the increment.
+  for (; index < in.vectors; index += vectors_in_flight * stride) {
+    uint4 current[vectors_in_flight];
+    memcpy(current, next, sizeof current);
+    in.load(next, index + vectors_in_flight * stride, stride);
+#pragma unroll
+    for (u32 k = 0; k < vectors_in_flight; ++k) {
+      if (index + k * stride >= in.vectors) { break; }
+      const auto samples = unpack<Sample>(current[k]);
+#pragma unroll
+      for (u32 j = 0; j < samples.size; ++j) {
+        const u32 address = min(rows[j] + place(samples.items[j]) * bin_bytes, own_spare);
+        atomicAdd(static_cast<u32*>(__cvta_shared_to_generic(address)), 1U);
+      }
+    }
+  }
+  __syncthreads();
+
+  wait_for_zeroed_output();
+  const auto count_at = [&](u32 channel, u32 i) {
+    const u32* copies = counters + (channel * row + i) * replicas;
+    if (replicas == 1) { return *copies; }
+    u32 count = 0;
+#pragma unroll 8
+    for (u32 r = 0; r < warp_threads; ++r) { count += copies[(r + threadIdx.x) % warp_threads]; }
+    return count;
+  };
+  if constexpr (by_value) {
+    for (u32 i = threadIdx.x; i < in.active_channels * byte_values; i += blockDim.x) {
+      const u32 bin = entries[i % byte_values];
+      const u32 count = bin < out.bins ? count_at(i / byte_values, i % byte_values) : 0;
+      if (count != 0) { out.add(i / byte_values * out.bins + bin, count); }
+    }
+  } else {
+    for (u32 channel = 0; channel < in.active_channels; ++channel) {
+      out.flush(channel * out.bins + first, width, [&](u32 i) { return count_at(channel, i); });
+    }
+  }
+  in.count_loose_ends(rule, out);
+}
+
+}  // namespace tuned_histogram::detail
