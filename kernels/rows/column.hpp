@@ -51,8 +51,8 @@ struct table {
 #endif
 template <class Action>
 KDUEL_ANYWHERE auto visit_number(type_id type, Action action) {
+  // NOLINTBEGIN(bugprone-branch-clone): the types differ
   switch (type) {
-    // NOLINTBEGIN(bugprone-branch-clone): the types differ
     case type_id::i8: return action(std::int8_t{});
     case type_id::i16: return action(std::int16_t{});
     case type_id::i32: return action(std::int32_t{});
@@ -62,10 +62,9 @@ KDUEL_ANYWHERE auto visit_number(type_id type, Action action) {
     case type_id::u32: return action(std::uint32_t{});
     case type_id::u64: return action(std::uint64_t{});
     case type_id::f32: return action(float{});
-    default:
-      return action(double{});
-      // NOLINTEND(bugprone-branch-clone)
+    default: return action(double{});
   }
+  // NOLINTEND(bugprone-branch-clone)
 }
 
 }  // namespace kduel::kernels::rows

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -15,24 +16,34 @@ bool is_null(const column& source, int index) {
   return source.validity != nullptr && (source.validity[index / 32] & (1U << (index % 32))) == 0;
 }
 
-/// A long double holds every number of every type exactly.
-long double number_at(const column& source, int index) {
-  static_assert(std::numeric_limits<long double>::digits >= 64);
-  return visit_number(source.type,
-                      [&]<class T>(T) -> long double { return static_cast<const T*>(source.data)[index]; });
+bool is_real(type_id type) { return type == type_id::f32 || type == type_id::f64; }
+bool is_signed(type_id type) { return type <= type_id::i64; }
+
+/// Widened to 64 bits. It goes by width and sign, so that a mistake in `visit_number` would show.
+std::uint64_t integer_at(const column& source, int index) {
+  static_assert(std::endian::native == std::endian::little);
+  const std::size_t width = std::size_t{1} << static_cast<int>(source.type) % 4;
+  const auto* bytes = static_cast<const std::uint8_t*>(source.data) + index * width;
+  std::uint64_t bits = is_signed(source.type) && bytes[width - 1] >= 0x80 ? ~std::uint64_t{0} : 0;
+  std::memcpy(&bits, bytes, width);
+  return bits;
+}
+
+double number_at(const column& source, int index) {
+  if (source.type == type_id::f32) { return static_cast<const float*>(source.data)[index]; }
+  if (source.type == type_id::f64) { return static_cast<const double*>(source.data)[index]; }
+  const std::uint64_t bits = integer_at(source, index);
+  return is_signed(source.type) ? static_cast<double>(static_cast<std::int64_t>(bits)) : static_cast<double>(bits);
 }
 
 /// An unsigned integer that sorts as the number does.
-template <class T>
-std::uint64_t rank_of(T number) {
-  constexpr std::uint64_t sign = std::uint64_t{1} << 63U;
-  if constexpr (std::is_floating_point_v<T>) {
-    if (std::isnan(number)) { return std::numeric_limits<std::uint64_t>::max(); }
-    const auto magnitude = std::bit_cast<std::uint64_t>(std::fabs(static_cast<double>(number)));
-    return number < 0 ? sign - magnitude : sign + magnitude;
-  } else {
-    return static_cast<std::uint64_t>(number) + (std::is_signed_v<T> ? sign : 0);
-  }
+std::uint64_t rank_at(const column& source, int index) {
+  constexpr std::uint64_t middle = std::uint64_t{1} << 63U;
+  if (!is_real(source.type)) { return integer_at(source, index) + (is_signed(source.type) ? middle : 0); }
+  const double number = number_at(source, index);
+  if (std::isnan(number)) { return std::numeric_limits<std::uint64_t>::max(); }
+  const auto magnitude = std::bit_cast<std::uint64_t>(std::fabs(number));
+  return number < 0 ? middle - magnitude : middle + magnitude;
 }
 
 /// A null is a 0 and a value starts with a 1. In a string or a list, a 1 comes before each element and a 0 after all.
@@ -54,8 +65,7 @@ void append_key(const column* source, int index, std::string& key) {
     }
     key += '\0';
   } else {
-    const std::uint64_t rank =
-        visit_number(source->type, [&]<class T>(T) { return rank_of(static_cast<const T*>(source->data)[index]); });
+    const std::uint64_t rank = rank_at(*source, index);
     char digits[8];
     for (int i = 0; i < 8; ++i) { digits[i] = static_cast<char>(rank >> (56 - 8 * i)); }
     key.append(digits, sizeof digits);

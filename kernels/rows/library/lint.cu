@@ -1,5 +1,4 @@
-// Only clang-tidy reads this file. Without KDUEL_VARIANT the operations take the tuned form, which leaves this folder
-// out.
+// Only clang-tidy reads this file. The operations default to the tuned form, which includes nothing of this folder.
 #include "reduce.cuh"
 #include "select.cuh"
 #include "sum_by_group.cuh"
