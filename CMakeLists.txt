@@ -19,6 +19,8 @@ target_include_directories(kduel_workload INTERFACE $<BUILD_INTERFACE:${PROJECT_
                                                     $<INSTALL_INTERFACE:include>)
 target_compile_features(kduel_workload INTERFACE cxx_std_20)
 
+add_subdirectory(src/kduel)
+add_subdirectory(tools/kduel)
 foreach(folder IN LISTS KDUEL_WORKLOADS)
   add_subdirectory(kernels/${folder})
 endforeach()

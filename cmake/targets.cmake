@@ -36,3 +36,12 @@ function(kduel_test name)
   endif()
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES ${properties})
 endfunction()
+
+# kduel_stage(NAME SOURCES file... [USES target...]) builds one folder of src/kduel as the library kduel_NAME.
+function(kduel_stage name)
+  cmake_parse_arguments(PARSE_ARGV 1 stage "" "" "SOURCES;USES")
+  add_library(kduel_${name} STATIC ${stage_SOURCES})
+  target_link_libraries(kduel_${name} PUBLIC kduel::workload ${stage_USES})
+  # -O1 compiles in half the time of -O3, and no command is bound by this code's inner loops.
+  target_compile_options(kduel_${name} PRIVATE $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O1>)
+endfunction()

@@ -1,1 +1,3 @@
 kduel_bundle(sum sum.cpp)
+kduel_bundle(total total.cu)
+kduel_bundle(calibration calibration.cu)

@@ -1,0 +1,106 @@
+#include <kduel/compile/elf.hpp>
+
+#include <kduel/base/failure.hpp>
+
+#include <cstring>
+
+namespace kduel {
+
+template <class T>
+T elf_file::read(std::size_t offset) const {
+  if (offset > bytes_.size() || sizeof(T) > bytes_.size() - offset) {
+    fail_unmeasured("{} is cut short or damaged", name_);
+  }
+  T item;
+  std::memcpy(&item, bytes_.data() + offset, sizeof item);
+  return item;
+}
+
+elf_file::elf_file(std::string bytes, std::string name) : bytes_(std::move(bytes)), name_(std::move(name)) {
+  if (!bytes_.starts_with(ELFMAG) || read<char>(EI_CLASS) != ELFCLASS64) {
+    fail_unmeasured("{} is not a 64-bit ELF file", name_);
+  }
+  const auto header = read<Elf64_Ehdr>(0);
+  if (header.e_shoff == 0) { fail_unmeasured("{} has no section table", name_); }
+  const std::size_t count = header.e_shnum != 0 ? header.e_shnum : read<Elf64_Shdr>(header.e_shoff).sh_size;
+  for (std::size_t i = 0; i < count; ++i) {
+    sections_.push_back(read<Elf64_Shdr>(header.e_shoff + i * sizeof(Elf64_Shdr)));
+  }
+  for (const auto& section : sections_) {
+    const bool fits = section.sh_offset <= bytes_.size() && section.sh_size <= bytes_.size() - section.sh_offset;
+    const bool linked = section.sh_type != SHT_DYNAMIC || section.sh_link < count;
+    if ((!fits && section.sh_type != SHT_NOBITS && section.sh_type != SHT_NULL) || !linked) {
+      fail_unmeasured("{} is cut short or damaged", name_);
+    }
+  }
+}
+
+std::vector<std::size_t> elf_file::name_offsets(std::int64_t tag) const {
+  std::vector<std::size_t> offsets;
+  for (const auto& section : sections_) {
+    for (std::size_t at = 0; section.sh_type == SHT_DYNAMIC && at < section.sh_size; at += sizeof(Elf64_Dyn)) {
+      const auto entry = read<Elf64_Dyn>(section.sh_offset + at);
+      const std::size_t offset = sections_[section.sh_link].sh_offset + entry.d_un.d_val;
+      if (entry.d_tag == tag && read<char>(offset) != '\0') { offsets.push_back(offset); }
+    }
+  }
+  return offsets;
+}
+
+strings elf_file::needed() const {
+  strings names;
+  for (const std::size_t offset : name_offsets(DT_NEEDED)) { names.emplace_back(bytes_.c_str() + offset); }
+  return names;
+}
+
+std::string elf_file::soname() const {
+  const auto offsets = name_offsets(DT_SONAME);
+  return offsets.empty() ? "" : bytes_.c_str() + offsets.front();
+}
+
+void elf_file::rename_libraries(const std::map<std::string, std::string>& new_names) {
+  for (const std::int64_t tag : {DT_NEEDED, DT_SONAME}) {
+    for (const std::size_t offset : name_offsets(tag)) {
+      const auto found = new_names.find(bytes_.c_str() + offset);
+      if (found == new_names.end()) { continue; }
+      const auto& [name, new_name] = *found;
+      if (new_name.size() > name.size()) {
+        fail_unmeasured("the name of the library {} is too short to replace", name);
+      }
+      std::memcpy(bytes_.data() + offset, new_name.c_str(), new_name.size() + 1);
+    }
+  }
+}
+
+void elf_file::demote_unique_symbols() {
+  for (const auto& section : sections_) {
+    for (std::size_t at = 0; section.sh_type == SHT_DYNSYM && at < section.sh_size; at += sizeof(Elf64_Sym)) {
+      const auto info = read<Elf64_Sym>(section.sh_offset + at).st_info;
+      if (ELF64_ST_BIND(info) == STB_GNU_UNIQUE) {
+        bytes_[section.sh_offset + at + offsetof(Elf64_Sym, st_info)] =
+            static_cast<char>(ELF64_ST_INFO(STB_WEAK, ELF64_ST_TYPE(info)));
+      }
+    }
+  }
+}
+
+std::size_t elf_file::loaded_bytes() const {
+  std::size_t total = 0;
+  for (const auto& section : sections_) {
+    if ((section.sh_flags & SHF_ALLOC) != 0 && section.sh_type != SHT_NOBITS) { total += section.sh_size; }
+  }
+  return total;
+}
+
+std::string elf_file::machine_code() const {
+  std::string code;
+  for (const auto& section : sections_) {
+    // Strings are left out, since they hold the paths of the sources.
+    if (section.sh_type == SHT_PROGBITS && (section.sh_flags & (SHF_ALLOC | SHF_STRINGS)) == SHF_ALLOC) {
+      code.append(bytes_, section.sh_offset, section.sh_size);
+    }
+  }
+  return code;
+}
+
+}  // namespace kduel

@@ -1,0 +1,42 @@
+// Where kduel's own files are. All but the cache are found from the program, so an installation can be moved.
+#pragma once
+
+#include <kduel/base/files.hpp>
+#include <kduel/base/text.hpp>
+
+namespace kduel {
+
+fs::path header_folder();
+
+/// The names of the workloads that were built with kduel.
+strings bundled_workloads();
+fs::path bundled_module(const std::string& workload);
+fs::path bundled_sources(const std::string& workload);
+
+/// Anything in it may be deleted while no kduel is running.
+class cache_folder {
+ public:
+  /// $KDUEL_CACHE, or kduel under the user's cache folder. Evicts old entries if no other kduel is using it.
+  cache_folder();
+  cache_folder(const cache_folder&) = delete;
+  cache_folder& operator=(const cache_folder&) = delete;
+  ~cache_folder();
+
+  [[nodiscard]] const fs::path& root() const { return root_; }
+
+  /// The folder `kind`/`key`, made if need be and marked as just used.
+  [[nodiscard]] fs::path entry(const char* kind, const std::string& key) const;
+
+  /// A folder that lasts as long as this object.
+  [[nodiscard]] const fs::path& scratch() const { return scratch_; }
+
+  /// A new, empty folder within scratch().
+  [[nodiscard]] fs::path new_scratch() const;
+
+ private:
+  fs::path root_;
+  fs::path scratch_;
+  descriptor in_use_;
+};
+
+}  // namespace kduel

@@ -1,0 +1,30 @@
+// Reads git repositories. Nothing here writes to a user's working tree, index or references.
+#pragma once
+
+#include <kduel/base/files.hpp>
+#include <kduel/base/text.hpp>
+
+#include <optional>
+
+namespace kduel::git {
+
+/// The top of the working tree that holds `path`, which need not exist.
+std::optional<fs::path> repository_of(const fs::path& path);
+
+/// The full id of a commit. Fails as bad input.
+std::string resolve(const fs::path& repository, const std::string& revision);
+
+/// HEAD's id, with "-dirty" if tracked files have changed; empty outside a repository.
+std::string describe_working_tree(const fs::path& path);
+
+/// Writes the whole tree of `commit`, with its submodules as pinned, into `destination`.
+void check_out(const fs::path& repository, const std::string& commit, const fs::path& destination,
+               const fs::path& scratch);
+
+/// Tracked files and new ones that are not ignored, with those of submodules, relative to `repository`.
+std::vector<fs::path> working_files(const fs::path& repository);
+
+/// Changes to the environment that stop a git hook's variables from pointing commands at the wrong repository.
+strings neutral_environment();
+
+}  // namespace kduel::git

@@ -1,0 +1,130 @@
+#include <kduel/compile/modules.hpp>
+
+#include <kduel/base/digest.hpp>
+#include <kduel/compile/cached_step.hpp>
+#include <kduel/compile/parallel.hpp>
+#include <kduel/compile/toolchain.hpp>
+
+#include <set>
+
+namespace kduel {
+
+namespace {
+/// Adds the user's own files among `used`, each under a name that holds nothing of where the side was built.
+void record(const std::map<fs::path, std::string>& used, const cache_folder& cache, built_module& module) {
+  const located_build& side = module.side;
+  std::vector<fs::path> roots{fs::weakly_canonical(side.root)};
+  for (const auto& include : side.spec.includes) { roots.push_back(fs::weakly_canonical(include)); }
+  for (const auto& [path, digest] : used) {
+    if (is_inside(path, header_folder())) { continue; }
+    const fs::path file = original_name(fs::weakly_canonical(path));
+    const auto root = std::ranges::find_if(roots, [&](const fs::path& folder) { return is_inside(file, folder); });
+    if (is_inside(file, cache.root()) && !is_inside(file, cache.root() / "trees")) { continue; }
+    side.require_own(path);
+    if (root == roots.end() && is_system_file(file, side.spec)) { continue; }
+    const std::string name = root != roots.end() ? file.lexically_relative(*root) : file.filename();
+    // Two files of one name must both count.
+    std::string& recorded = module.made_from[name];
+    recorded = recorded.empty() || recorded == digest ? digest : digest_of(recorded + digest);
+  }
+}
+
+fs::path link(const std::vector<step_output>& objects, const std::string& arch, const cache_folder& cache,
+              built_module& module) {
+  const build_spec& spec = module.side.spec;
+  const std::string about = "the module of " + describe_source(module.side, spec.sources.front());
+  const std::string identity = compiler_for(spec).identity;
+  strings files;
+  for (const auto& object : objects) {
+    files.push_back(object.file);
+    record(object.inputs, cache, module);
+  }
+  if (const auto device_link = device_link_command(spec, files, arch)) {
+    files.push_back(run_cached(*device_link, step_kind::device_link, identity, about, cache).file);
+  }
+  auto linked = run_cached(link_command(spec, files), step_kind::link, identity, about, cache);
+  record(linked.inputs, cache, module);
+  module.compiler = compiler_for(spec).version;
+  return linked.file;
+}
+
+/// With the side's folder taken out, so that only what the user wrote is compared.
+strings options_of(const located_build& side) {
+  strings options = side.spec.flags;
+  for (const auto& item : side.spec.link) {
+    if (item.starts_with('-')) { options.push_back(item); }
+  }
+  const std::string root = side.root;
+  for (auto& option : options) {
+    if (const std::size_t at = option.find(root); at != std::string::npos) { option.erase(at, root.size()); }
+  }
+  return options;
+}
+
+std::string identity_of(const built_module& module) {
+  strings parts = options_of(module.side);
+  parts.push_back(module.compiler);
+  for (const auto* pairs : {&module.made_from, &module.side.spec.defines}) {
+    for (const auto& [name, text] : *pairs) { parts.insert(parts.end(), {name, text}); }
+  }
+  return digest_of(parts);
+}
+}  // namespace
+
+std::vector<built_module> build_modules(const std::vector<located_build>& sides, const std::string& arch,
+                                        const cache_folder& cache) {
+  std::vector<std::pair<std::size_t, std::size_t>> jobs;
+  std::vector<std::vector<step_output>> objects(sides.size());
+  for (std::size_t side = 0; side < sides.size(); ++side) {
+    objects[side].resize(sides[side].spec.sources.size());
+    for (std::size_t source = 0; source < objects[side].size(); ++source) { jobs.emplace_back(side, source); }
+  }
+  for_each_in_parallel(jobs.size(), usable_cores(), [&](std::size_t job) {
+    const auto [side, source] = jobs[job];
+    const build_spec& spec = sides[side].spec;
+    objects[side][source] =
+        run_cached(compile_command(spec, spec.sources[source], arch, cache), step_kind::compile,
+                   compiler_for(spec).identity, describe_source(sides[side], spec.sources[source]), cache);
+  });
+
+  std::vector<built_module> modules(sides.size());
+  std::vector<fs::path> linked(sides.size());
+  for_each_in_parallel(sides.size(), usable_cores(), [&](std::size_t i) {
+    modules[i].side = sides[i];
+    linked[i] = objects[i].empty() ? sides[i].spec.module : link(objects[i], arch, cache, modules[i]);
+  });
+
+  const auto isolated = isolate(linked, sides, cache);
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    modules[i].files = isolated[i].files;
+    record(isolated[i].libraries, cache, modules[i]);
+    modules[i].identity = identity_of(modules[i]);
+  }
+  return modules;
+}
+
+built_module bundled(const std::string& workload) {
+  const fs::path file = bundled_module(workload);
+  return {.files = {file}, .compiler = KDUEL_BUILT_WITH, .identity = digest_of_file(file)};
+}
+
+strings differences_between(const built_module& first, const built_module& second) {
+  std::set<std::string> names;
+  for (const auto& [one, other] : {std::pair{&first, &second}, std::pair{&second, &first}}) {
+    for (const auto& [name, digest] : one->made_from) {
+      const auto counterpart = other->made_from.find(name);
+      if (counterpart == other->made_from.end() || counterpart->second != digest) { names.insert(name); }
+    }
+  }
+  strings differences(names.begin(), names.end());
+  if (first.side.spec.defines != second.side.spec.defines) { differences.emplace_back("(defines)"); }
+  if (options_of(first.side) != options_of(second.side)) { differences.emplace_back("(flags)"); }
+  return differences;
+}
+
+std::string describe_source(const located_build& side, const fs::path& source) {
+  const std::string name = original_name(source).filename();
+  return side.commit.empty() ? name : fmt::format("{} ({})", name, side.origin());
+}
+
+}  // namespace kduel

@@ -1,0 +1,33 @@
+// Turns sides into modules that a worker can load.
+#pragma once
+
+#include <kduel/compile/isolate.hpp>
+
+namespace kduel {
+
+struct built_module {
+  loadable files;
+  located_build side;
+  std::string compiler;
+
+  /// The user's own files that went into it, by a name that is the same at every revision, with their digests.
+  std::map<std::string, std::string> made_from;
+
+  /// Changes if its code could have.
+  std::string identity;
+};
+
+/// Compiles in parallel, and through the cache.
+std::vector<built_module> build_modules(const std::vector<located_build>& sides, const std::string& arch,
+                                        const cache_folder& cache);
+
+/// A workload that was built with kduel. It needs no compiler and no cache.
+built_module bundled(const std::string& workload);
+
+/// The files of either whose content differs, and "(defines)" or "(flags)" if those do.
+strings differences_between(const built_module& first, const built_module& second);
+
+/// "kernel.cu (abc123def456)"
+std::string describe_source(const located_build& side, const fs::path& source);
+
+}  // namespace kduel

@@ -1,0 +1,18 @@
+// nvcc runs its own steps through a shell, and quotes little. Nothing that a shell would act on may reach it.
+#pragma once
+
+#include <kduel/compile/folders.hpp>
+
+#include <map>
+
+namespace kduel {
+
+/// The arguments for a source, its include folders and its macros. Odd paths go by way of links in the cache, and
+/// odd macros by way of a header.
+strings nvcc_inputs(const fs::path& source, const std::vector<fs::path>& includes,
+                    const std::map<std::string, std::string>& defines, const cache_folder& cache);
+
+/// `flag` itself; fails as bad input if it is not safe.
+const std::string& checked_nvcc_flag(const std::string& flag);
+
+}  // namespace kduel

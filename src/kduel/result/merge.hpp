@@ -1,0 +1,16 @@
+// Joins the shards of a run, and repeated runs into a baseline.
+#pragma once
+
+#include <kduel/result/result.hpp>
+
+namespace kduel {
+
+struct named_result {
+  std::string name;
+  result content;
+};
+
+/// Fails as bad input on a shard or a run that is given twice. Missing shards make the result incomplete.
+result merge_results(std::vector<named_result> inputs, bool any_gpu);
+
+}  // namespace kduel

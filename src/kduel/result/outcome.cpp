@@ -1,0 +1,121 @@
+#include <kduel/result/outcome.hpp>
+
+#include <algorithm>
+
+namespace kduel {
+
+namespace {
+problem_found judge_comparison(const comparison& compared, std::string_view against) {
+  if (compared.verdict == verdict::slower) {
+    return {exit_code::regression, fmt::format("is {:.1f}% slower than {}", 100 / compared.speedup - 100, against)};
+  }
+  if (compared.verdict == verdict::undecided && compared.admits_large_slowdown(compared.threshold)) {
+    return {exit_code::undecided,
+            fmt::format("may be slower than {}{}{}", against, compared.advice.empty() ? "" : ": ", compared.advice)};
+  }
+  return {};
+}
+
+problem_found judge_skip(const case_result& owner, const side_result& side) {
+  const bool whole_case =
+      std::ranges::all_of(owner.sides, [](const auto& other) { return other.status == side_status::skipped; });
+  if (whole_case && owner.oracle == oracle::none) { return {}; }
+  if (side.presence == presence::removed) { return {}; }
+  return {exit_code::not_measured, "was skipped: " + side.message};
+}
+
+problem_found judge_unnamed(const case_result& owner, const side_result& side, bool gated) {
+  switch (side.status) {
+    case side_status::wrong:
+      if (gated && is_fixed(owner, side)) { return {}; }
+      return {exit_code::wrong, "is wrong: " + side.message};
+    case side_status::error:
+    case side_status::timeout: return {exit_code::not_measured, "was not measured: " + side.message};
+    case side_status::skipped: return judge_skip(owner, side);
+    case side_status::ok: break;
+  }
+  problem_found worst;
+  if (gated && side.paired) { worst = judge_comparison(*side.paired, side.against); }
+  if (gated && side.stored) {
+    auto stored = judge_comparison(*side.stored, "the baseline");
+    if (is_graver(stored.code, worst.code)) { worst = std::move(stored); }
+  }
+  return worst;
+}
+
+template <class Predicate>
+bool any_side(const result& judged, Predicate holds) {
+  return std::ranges::any_of(judged.cases, [&](const case_result& owner) {
+    return std::ranges::any_of(owner.sides, [&](const side_result& side) { return holds(owner, side); });
+  });
+}
+
+/// A result must not pass by having looked at nothing.
+std::string what_is_missing(const result& judged) {
+  if (!judged.complete) { return "the result is incomplete"; }
+  if (judged.cases.empty() && !judged.builds.empty() && judged.activity != activity::run &&
+      judged.activity != activity::gate) {
+    return {};
+  }
+  if (!any_side(judged, [](const auto&, const auto& side) { return side.status != side_status::skipped; })) {
+    return "no case ran";
+  }
+  const auto compared = [](const case_result& owner, const side_result& side) {
+    return side.paired || side.stored || side.status > side_status::skipped || is_fixed(owner, side);
+  };
+  if (is_gated(judged) && judged.depth == depth::timed && !any_side(judged, compared)) {
+    return "no side had a counterpart to be compared with";
+  }
+  return {};
+}
+}  // namespace
+
+bool is_gated(const result& judged) { return judged.activity != activity::run && judged.activity != activity::merge; }
+
+bool is_graver(exit_code first, exit_code second) {
+  using enum exit_code;
+  constexpr std::array order{bad_input, wrong, not_measured, regression, undecided, fine};
+  return std::ranges::find(order, first) < std::ranges::find(order, second);
+}
+
+bool is_fixed(const case_result& owner, const side_result& side) {
+  if (side.status != side_status::wrong || side.role != side_role::old_side) { return false; }
+  const auto meets_it = [&](const side_result& other) { return other.against == side.label; };
+  const auto is_right = [&](const side_result& other) { return !meets_it(other) || other.status == side_status::ok; };
+  return std::ranges::any_of(owner.sides, meets_it) && std::ranges::all_of(owner.sides, is_right);
+}
+
+problem_found judge_side(const case_result& owner, const side_result& side, bool gated) {
+  problem_found found = judge_unnamed(owner, side, gated);
+  if (found.code != exit_code::fine) {
+    found.text = fmt::format("{}: {} {}", owner.id.title(), side.label, found.text);
+  }
+  return found;
+}
+
+outcome judge(const result& judged) {
+  const bool gated = is_gated(judged);
+  std::vector<problem_found> problems;
+  if (auto missing = what_is_missing(judged); !missing.empty()) {
+    problems.push_back({exit_code::not_measured, std::move(missing)});
+  }
+  for (const auto& owner : judged.cases) {
+    for (const auto& side : owner.sides) {
+      if (auto found = judge_side(owner, side, gated); found.code != exit_code::fine) {
+        problems.push_back(std::move(found));
+      }
+    }
+  }
+  for (const auto& unit : judged.builds) {
+    for (const auto& side : unit.sides) {
+      for (const auto& limit : gated ? side.limits_passed : strings{}) {
+        problems.push_back({exit_code::regression, fmt::format("build of {}: {}: {}", unit.name, side.label, limit)});
+      }
+    }
+  }
+  std::ranges::stable_sort(problems, is_graver, &problem_found::code);
+  const exit_code code = problems.empty() ? exit_code::fine : problems.front().code;
+  return {code, std::move(problems)};
+}
+
+}  // namespace kduel

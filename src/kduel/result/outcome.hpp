@@ -1,0 +1,33 @@
+// Whether a result passes, and why not.
+#pragma once
+
+#include <kduel/base/failure.hpp>
+#include <kduel/result/result.hpp>
+
+namespace kduel {
+
+struct problem_found {
+  exit_code code = exit_code::fine;
+  std::string text;
+};
+
+struct outcome {
+  exit_code code = exit_code::fine;
+  std::vector<problem_found> problems;  // the gravest first
+};
+
+/// Whether being slower, or past a build limit, fails this result or is only information.
+bool is_gated(const result& judged);
+
+/// What one side contributes to the exit code. `fine` comes with no text.
+problem_found judge_side(const case_result& owner, const side_result& side, bool gated);
+
+outcome judge(const result& judged);
+
+/// 2 is graver than 3, then 4, 1 and 5.
+bool is_graver(exit_code first, exit_code second);
+
+/// A wrong old side whose new sides are all right.
+bool is_fixed(const case_result& owner, const side_result& side);
+
+}  // namespace kduel

@@ -1,0 +1,135 @@
+// Everything that a command found. Reports are made from this and nothing else; docs/results.md has its file format.
+#pragma once
+
+#include <kduel/base/case_id.hpp>
+#include <kduel/result/build_facts.hpp>
+#include <kduel/stats/verdict.hpp>
+
+#include <map>
+
+namespace kduel {
+
+/// From best to worst.
+enum class side_status { ok, skipped, timeout, error, wrong };
+constexpr auto names_of(side_status /*tag*/) { return std::array{"ok", "skipped", "timeout", "error", "wrong"}; }
+
+enum class side_role { old_side, new_side };
+constexpr auto names_of(side_role /*tag*/) { return std::array{"old", "new"}; }
+
+/// A side that has no counterpart at the other revision, or in the baseline.
+enum class presence { added, removed };
+constexpr auto names_of(presence /*tag*/) { return std::array{"added", "removed"}; }
+
+/// Interleaved in one process; against five or more stored runs; or against fewer, by threshold alone.
+enum class method { paired, runs, threshold };
+constexpr auto names_of(method /*tag*/) { return std::array{"paired", "runs", "threshold"}; }
+
+/// What the outputs were held against. `none` is for files of other tools, and cases that never ran.
+enum class oracle { none, reference, old_side };
+constexpr auto names_of(oracle /*tag*/) { return std::array{"none", "reference", "old_side"}; }
+
+struct comparison : finding {
+  kduel::method method = method::paired;
+  double threshold = default_threshold;
+  double old_median_s = 0;
+
+  // Paired only. Block i is the new side's samples from i x launches_per_block, and the old side's from
+  // old_samples_from further on.
+  std::size_t launches_per_block = 0;
+  std::size_t old_samples_from = 0;
+  std::size_t dropped_blocks = 0;
+  bool confirmed = false;  // measured a second time, in a fresh worker
+
+  std::string advice;  // for `undecided`: the command that samples for longer, or what else to do
+};
+
+struct side_result {
+  std::string label;
+  std::string variant;
+  side_role role = side_role::new_side;
+  std::string against;  // the label of an earlier side of the case, or empty
+  side_status status = side_status::ok;
+  std::string message;
+  std::optional<kduel::presence> presence;
+  named_values notes;
+
+  std::optional<double> median_s;  // absent unless the side was right, and timed
+  std::vector<double> samples_s;
+  std::vector<double> run_medians_s;  // one a run, once repeated runs have been merged
+
+  std::optional<comparison> paired;  // with `against`
+  std::optional<comparison> stored;  // with its namesake in a baseline
+};
+
+struct case_result {
+  case_id id;
+  kduel::oracle oracle = oracle::none;
+  std::optional<double> floor_s;
+  std::uint64_t bytes = 0;  // that the floor reads and writes; 0 if unknown
+  double sampling_s = 0;
+  double threshold = default_threshold;
+  std::optional<interval> sm_clock_mhz;
+  std::vector<side_result> sides;
+
+  [[nodiscard]] const side_result* find_side(std::string_view label) const {
+    for (const auto& side : sides) {
+      if (side.label == label) { return &side; }
+    }
+    return nullptr;
+  }
+};
+
+/// Any of these may be empty.
+struct environment {
+  std::string gpu;
+  std::string cpu;
+  std::string driver;
+  std::string compiler;
+  std::string commit;
+  std::string tool;  // "kduel 0.1.0", "NVBench" or "Google Benchmark"
+  std::string date;
+};
+
+inline constexpr int max_shards = 100'000;
+
+/// One process's part in a result. Shards of one run share `sweep`, and every invocation has its own `id`.
+struct run_record {
+  std::string id;
+  std::string sweep;
+  std::string code;  // what --resume requires to be unchanged
+  int shard = 1;
+  int shards = 1;
+};
+
+/// The compiled files that differ between two builds. None means that both were made from the same text.
+struct build_difference {
+  std::string old_build;
+  std::string new_build;
+  strings files;
+};
+
+enum class activity { run, gate, compare, build, merge };
+constexpr auto names_of(activity /*tag*/) { return std::array{"run", "gate", "compare", "build", "merge"}; }
+
+/// How far each case was taken.
+enum class depth { timed, checked, profiled };
+constexpr auto names_of(depth /*tag*/) { return std::array{"timed", "checked", "profiled"}; }
+
+using selection = std::map<std::string, std::vector<value>>;
+
+struct result {
+  bool complete = true;
+  kduel::activity activity = activity::run;
+  kduel::depth depth = depth::timed;
+  std::string command;  // repeats it, quoted for a shell
+  kduel::environment environment;
+  std::vector<run_record> runs;
+  kduel::selection selection;                         // what -a chose
+  std::map<std::string, named_values> axis_defaults;  // by workload
+  std::vector<build_difference> differences;
+  strings notices;
+  std::vector<case_result> cases;
+  std::vector<build_unit> builds;
+};
+
+}  // namespace kduel

@@ -1,0 +1,165 @@
+#include <kduel/result/result_json.hpp>
+
+#include <kduel/stats/order.hpp>
+
+#include <set>
+
+namespace kduel {
+
+namespace {
+void require_times(const std::vector<double>& times) {
+  if (std::ranges::any_of(times, [](double time) { return time < 0; })) { fail_input("a time is negative"); }
+}
+
+void write_comparison(json& object, const comparison& compared) {
+  object["verdict"] = compared.verdict;
+  object["speedup"] = compared.speedup;
+  write_member(object, "speedup_interval", compared.speedup_interval);
+  write_member(object, "total_ratio", compared.total_ratio);
+  object["method"] = compared.method;
+  object["threshold"] = compared.threshold;
+  object["old_median_s"] = compared.old_median_s;
+  if (compared.launches_per_block > 0) {
+    object["launches_per_block"] = compared.launches_per_block;
+    object["old_samples_from"] = compared.old_samples_from;
+  }
+  if (compared.dropped_blocks > 0) { object["dropped_blocks"] = compared.dropped_blocks; }
+  if (compared.confirmed) { object["confirmed"] = true; }
+  write_member(object, "advice", compared.advice);
+}
+
+comparison read_comparison(const json& object) {
+  comparison compared;
+  object.at("verdict").get_to(compared.verdict);
+  read_member(object, "speedup", compared.speedup);
+  read_member(object, "speedup_interval", compared.speedup_interval);
+  read_member(object, "total_ratio", compared.total_ratio);
+  read_member(object, "method", compared.method);
+  read_member(object, "threshold", compared.threshold);
+  read_member(object, "old_median_s", compared.old_median_s);
+  read_member(object, "launches_per_block", compared.launches_per_block);
+  read_member(object, "old_samples_from", compared.old_samples_from);
+  read_member(object, "dropped_blocks", compared.dropped_blocks);
+  read_member(object, "confirmed", compared.confirmed);
+  read_member(object, "advice", compared.advice);
+  if (compared.speedup <= 0) { fail_input("a speedup is not positive"); }
+  return compared;
+}
+}  // namespace
+
+void to_json(json& pair, const interval& bounds) { pair = json::array({bounds.low, bounds.high}); }
+void from_json(const json& pair, interval& bounds) { bounds = {pair.at(0).get<double>(), pair.at(1).get<double>()}; }
+
+void to_json(json& object, const side_result& side) {
+  object["label"] = side.label;
+  object["variant"] = side.variant;
+  object["role"] = side.role;
+  write_member(object, "against", side.against);
+  object["status"] = side.status;
+  write_member(object, "message", side.message);
+  write_member(object, "presence", side.presence);
+  write_member(object, "notes", side.notes);
+  write_member(object, "median_s", side.median_s);
+  // A side's first comparison is written flat, so that scripts find "verdict" in one place.
+  if (side.paired || side.stored) { write_comparison(object, side.paired ? *side.paired : *side.stored); }
+  if (side.paired && side.stored) { write_comparison(object["baseline"], *side.stored); }
+  write_member(object, "run_medians_s", side.run_medians_s);
+  object["samples_s"] = side.samples_s;
+}
+
+void from_json(const json& object, side_result& side) {
+  object.at("label").get_to(side.label);
+  object.at("status").get_to(side.status);
+  read_member(object, "variant", side.variant);
+  read_member(object, "role", side.role);
+  read_member(object, "against", side.against);
+  read_member(object, "message", side.message);
+  read_member(object, "presence", side.presence);
+  read_member(object, "notes", side.notes);
+  read_member(object, "median_s", side.median_s);
+  read_member(object, "run_medians_s", side.run_medians_s);
+  read_member(object, "samples_s", side.samples_s);
+  require_times(side.samples_s);
+  require_times(side.run_medians_s);
+  require_times({side.median_s.value_or(0)});
+  if (!side.median_s && side.status == side_status::ok && !side.samples_s.empty()) {
+    side.median_s = median(side.samples_s);
+  }
+  if (object.contains("verdict")) {
+    const comparison first = read_comparison(object);
+    (first.method == method::paired ? side.paired : side.stored) = first;
+  }
+  if (object.contains("baseline")) { side.stored = read_comparison(object["baseline"]); }
+}
+
+void to_json(json& object, const case_result& one) {
+  to_json(object, one.id);
+  object["oracle"] = one.oracle;
+  write_member(object, "floor_s", one.floor_s);
+  object["bytes"] = one.bytes;
+  object["sampling_s"] = one.sampling_s;
+  object["threshold"] = one.threshold;
+  write_member(object, "sm_clock_mhz", one.sm_clock_mhz);
+  object["sides"] = one.sides;
+}
+
+void from_json(const json& object, case_result& one) {
+  from_json(object, one.id);
+  read_member(object, "oracle", one.oracle);
+  read_member(object, "floor_s", one.floor_s);
+  read_member(object, "bytes", one.bytes);
+  read_member(object, "sampling_s", one.sampling_s);
+  read_member(object, "threshold", one.threshold);
+  if (one.threshold <= 0) { fail_input("a threshold is not positive"); }
+  read_member(object, "sm_clock_mhz", one.sm_clock_mhz);
+  object.at("sides").get_to(one.sides);
+  std::set<std::string_view> labels;
+  for (auto& side : one.sides) {
+    if (!labels.insert(side.label).second) { fail_input("two sides have the label \"{}\"", side.label); }
+    const side_result* old_side = side.paired && side.paired->old_median_s == 0 ? one.find_side(side.against) : nullptr;
+    if (old_side != nullptr) { side.paired->old_median_s = old_side->median_s.value_or(0); }
+  }
+}
+
+KDUEL_RECORD(kernel_facts, name, registers, shared_bytes, stack_bytes, spill_bytes, instructions, opcodes)
+KDUEL_RECORD(side_build, label, against, compile_s, compile_samples_s, compile_interval_s, phases_s, peak_memory_bytes,
+             code_bytes, identical_code, remarks, limits_passed, kernels)
+KDUEL_RECORD(build_unit, name, workload, arch, sides)
+KDUEL_RECORD(environment, gpu, cpu, driver, compiler, commit, tool, date)
+KDUEL_RECORD(run_record, id, sweep, code, shard, shards)
+KDUEL_RECORD(build_difference, old_build, new_build, files)
+
+void write_summary(json& object, const result& whole) {
+  object["complete"] = whole.complete;
+  object["activity"] = whole.activity;
+  object["depth"] = whole.depth;
+  object["command"] = whole.command;
+  object["environment"] = whole.environment;
+  object["runs"] = whole.runs;
+  write_member(object, "selection", whole.selection);
+  write_member(object, "axis_defaults", whole.axis_defaults);
+  write_member(object, "differences", whole.differences);
+  write_member(object, "notices", whole.notices);
+  object["builds"] = whole.builds;
+}
+
+void read_summary(const json& object, result& whole) {
+  object.at("complete").get_to(whole.complete);
+  read_member(object, "activity", whole.activity);
+  read_member(object, "depth", whole.depth);
+  read_member(object, "command", whole.command);
+  read_member(object, "environment", whole.environment);
+  read_member(object, "runs", whole.runs);
+  read_member(object, "selection", whole.selection);
+  read_member(object, "axis_defaults", whole.axis_defaults);
+  read_member(object, "differences", whole.differences);
+  read_member(object, "notices", whole.notices);
+  read_member(object, "builds", whole.builds);
+  for (const auto& run : whole.runs) {
+    if (run.shard < 1 || run.shard > run.shards || run.shards > max_shards) {
+      fail_input("there is no shard {} of {}", run.shard, run.shards);
+    }
+  }
+}
+
+}  // namespace kduel

@@ -1,0 +1,1 @@
+kduel_stage(stats SOURCES evidence.cpp paired.cpp stored.cpp)

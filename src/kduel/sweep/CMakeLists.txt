@@ -1,0 +1,2 @@
+kduel_stage(sweep SOURCES axis_type.cpp cases.cpp document.cpp npy.cpp quantities.cpp read_axes.cpp sweep.cpp
+            USES kduel_base)

@@ -1,0 +1,196 @@
+#include <kduel/sweep/sweep.hpp>
+
+#include <kduel/base/names.hpp>
+#include <kduel/sweep/cases.hpp>
+#include <kduel/sweep/quantities.hpp>
+#include <kduel/sweep/read_axes.hpp>
+
+#include <algorithm>
+
+namespace kduel {
+
+namespace {
+constexpr std::size_t max_sides = 256;
+
+strings with_build_keys(strings keys) {
+  keys.insert(keys.end(),
+              {"source", "include", "defines", "flags", "link", "revision", "repository", "prepare", "module"});
+  return keys;
+}
+
+fs::path path_in(const node& given, const fs::path& folder) {
+  fs::path path = (folder / given.as_string()).lexically_normal();
+  return path.has_filename() ? path : path.parent_path();
+}
+
+std::vector<fs::path> paths_in(const node& given, const fs::path& folder) {
+  std::vector<fs::path> paths;
+  for (const node* item : given.one_or_more()) { paths.push_back(path_in(*item, folder)); }
+  return paths;
+}
+
+strings strings_in(const node& given) {
+  strings words;
+  for (const node* item : given.one_or_more()) { words.push_back(to_string(item->as_scalar())); }
+  return words;
+}
+
+std::vector<fs::path> sources_in(const node& given, const fs::path& folder) {
+  for (const node* item : given.one_or_more()) {
+    if (!contains({".cu", ".cpp", ".cc", ".cxx"}, path_in(*item, folder).extension().string())) {
+      item->where.refuse("a source's name must end in .cu, .cpp, .cc or .cxx");
+    }
+  }
+  if (given.one_or_more().empty()) { given.where.refuse("the list of sources is empty"); }
+  return paths_in(given, folder);
+}
+
+void read_defines(const node& given, bool may_sweep, std::map<std::string, std::string>& into) {
+  for (const auto& macro : given.members()) {
+    const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+    if (macro.key.empty() || !std::ranges::all_of(macro.key, in_name) || (macro.key[0] >= '0' && macro.key[0] <= '9')) {
+      macro.key_where.refuse(fmt::format("\"{}\" is not the name of a macro", macro.key));
+    }
+    if (macro.kind == node::shape::null) {
+      into[macro.key] = "1";
+    } else if (macro.kind == node::shape::scalar) {
+      into[macro.key] = macro_text(macro.scalar);
+    } else if (!may_sweep) {
+      macro.where.refuse("a macro can be swept only in the \"defines\" at the top of the file");
+    }
+  }
+}
+
+template <class List>
+void put_first(List& list, const List& first) {
+  list.insert(list.begin(), first.begin(), first.end());
+}
+
+build_spec read_build(const node& object, build_spec spec, bool is_top) {
+  if (object.find("source") != nullptr && object.find("module") != nullptr) {
+    object.find("module")->key_where.refuse(R"(give "source" or "module", not both)");
+  }
+  for (const auto& member : object.members()) {
+    if (member.key == "source") {
+      spec.sources = sources_in(member, spec.folder);
+      spec.module.clear();
+    } else if (member.key == "module") {
+      spec.module = path_in(member, spec.folder);
+      spec.sources.clear();
+    } else if (member.key == "include") {
+      put_first(spec.includes, paths_in(member, spec.folder));
+    } else if (member.key == "defines") {
+      read_defines(member, is_top, spec.defines);
+    } else if (member.key == "flags") {
+      put_first(spec.flags, strings_in(member));
+    } else if (member.key == "link") {
+      strings link;
+      for (const node* item : member.one_or_more()) {
+        link.push_back(item->as_string().starts_with('-') ? item->as_string() : path_in(*item, spec.folder).string());
+      }
+      put_first(spec.link, link);
+    } else if (member.key == "revision") {
+      spec.revision = member.as_string();
+    } else if (member.key == "repository") {
+      spec.repository = path_in(member, spec.folder);
+    } else if (member.key == "prepare") {
+      if (member.kind != node::shape::list) {
+        member.where.refuse(R"(expected a list of arguments, such as ["make", "lib"])");
+      }
+      spec.prepare = strings_in(member);
+    }
+  }
+  return spec;
+}
+
+side_spec read_side(const node& given, const build_spec& top) {
+  if (given.kind != node::shape::object) { return {given.as_string(), {}, top, given.where}; }
+  given.allow_keys(with_build_keys({"variant", "label"}));
+  side_spec side{{}, {}, read_build(given, top, false), given.where};
+  if (const node* variant = given.find("variant")) {
+    side.variant = variant->as_string();
+    side.where = variant->where;
+  }
+  if (const node* label = given.find("label")) { side.label = label->as_string(); }
+  return side;
+}
+
+void read_sides(const node& top, sweep& into) {
+  if (const node* given = top.find("old")) {
+    if (given->one_or_more().size() != 1) { given->where.refuse("a sweep has one old side"); }
+    into.old_side = read_side(*given->one_or_more().front(), into.build);
+  }
+  if (const node* given = top.find("new")) {
+    const auto listed = given->one_or_more();
+    if (listed.empty() || listed.size() > max_sides) {
+      given->where.refuse(fmt::format("expected 1 to {} sides", max_sides));
+    }
+    for (const node* side : listed) { into.new_sides.push_back(read_side(*side, into.build)); }
+  }
+}
+
+void read_limits(const node& given, sweep& into) {
+  for (const auto& member : given.members()) {
+    const auto figure = member.key_where.blame([&] { return parse_name<build_figure>("limit", member.key); });
+    const value& limit = member.as_scalar();
+    const auto amount = as_number(limit);
+    const bool countable = figure == build_figure::registers || figure == build_figure::spills;
+    if (countable && amount && *amount >= 0) {
+      into.limits[figure] = {.amount = *amount};
+    } else {
+      into.limits[figure] = {.fraction = member.where.blame([&] { return parse_percentage(limit); })};
+    }
+  }
+}
+
+void read_units(const node& given, sweep& into) {
+  for (const node* entry : given.one_or_more()) {
+    entry->allow_keys({"name", "source", "defines"});
+    const node* name = entry->find("name");
+    if (name == nullptr) { entry->where.refuse("an entry of \"builds\" needs a \"name\""); }
+    if (std::ranges::count(into.units, name->as_string(), &unit_spec::name) > 0) {
+      name->where.refuse("duplicate name");
+    }
+    unit_spec& unit = into.units.emplace_back(unit_spec{name->as_string()});
+    if (const node* source = entry->find("source")) { unit.sources = sources_in(*source, into.build.folder); }
+    if (const node* defines = entry->find("defines")) { read_defines(*defines, false, unit.defines); }
+  }
+}
+
+template <class T>
+void read_quantity(const node* given, T (*parse)(const value&), std::optional<T>& into) {
+  if (given == nullptr) { return; }
+  const value& scalar = given->as_scalar();
+  into = given->where.blame([&] { return parse(scalar); });
+}
+}  // namespace
+
+sweep parse_sweep(std::string_view text, const fs::path& path) {
+  const node top = parse_document(text, path.string());
+  top.allow_keys(with_build_keys({"workload", "old", "new", "axes", "zip", "exclude", "cases", "threshold", "cache",
+                                  "timer", "seed", "budget", "timeout", "inputs", "limits", "builds", "$schema"}));
+  sweep read{.where = top.where, .workload_where = top.where};
+  read.build = read_build(top, {.folder = fs::weakly_canonical(fs::absolute(path).parent_path())}, true);
+  if (const node* workload = top.find("workload")) {
+    read.workload = workload->as_string();
+    read.workload_where = workload->where;
+  }
+  read_sides(top, read);
+  read_axes(top, read);
+  require_few_enough_cases(read);
+  read_quantity(top.find("seed"), parse_seed, read.seed);
+  read_quantity(top.find("budget"), parse_seconds, read.budget_s);
+  read_quantity(top.find("timeout"), parse_seconds, read.timeout_s);
+  if (const node* inputs = top.find("inputs")) {
+    for (const auto& input : inputs->members()) {
+      read.inputs[input.key] = {path_in(input, read.build.folder), input.key_where};
+    }
+  }
+  if (const node* limits = top.find("limits")) { read_limits(*limits, read); }
+  if (const node* units = top.find("builds")) { read_units(*units, read); }
+  return read;
+}
+
+sweep load_sweep(const fs::path& path) { return parse_sweep(read_file(path, max_sweep_bytes), path); }
+
+}  // namespace kduel

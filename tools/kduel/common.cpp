@@ -1,0 +1,49 @@
+#include "common.hpp"
+
+#include <kduel/base/console.hpp>
+#include <kduel/result/outcome.hpp>
+#include <kduel/sweep/cases.hpp>
+
+namespace kduel::cli {
+
+report_format format_of(const arguments& given) { return parse_name<report_format>("format", given.format); }
+
+revisions revisions_of(const arguments& given) {
+  // An unset variable in a CI script must not turn a gate between revisions into something else.
+  if (given.old_revision == "" || given.new_revision == "") {
+    fail_input("--old and --new need a revision, and got an empty one");
+  }
+  return {given.old_revision.value_or(""), given.new_revision.value_or("")};
+}
+
+axis_set chosen_axes(const arguments& given) {
+  axis_set chosen;
+  for (const auto& option : given.axes) {
+    axis_values axis = parse_axis_option(option);
+    if (chosen.find(axis.name) != nullptr) {
+      axis.where.refuse("this axis is given twice; list its values with commas");
+    }
+    chosen.axes.push_back(std::move(axis));
+  }
+  return chosen;
+}
+
+void check_output(const arguments& given, const strings& protected_files) {
+  if (given.output.empty()) { return; }
+  for (const auto& file : protected_files) {
+    if (same_file(given.output, file)) { fail_input("-o names {}, which is an input and would be lost", file); }
+  }
+  require_writable(given.output);
+}
+
+exit_code conclude(const result& whole, report_format format) {
+  print(render_report(whole, format, wants_colour()));
+  const outcome judged = judge(whole);
+  if (!judged.problems.empty()) {
+    const std::size_t others = judged.problems.size() - 1;
+    tell(judged.problems.front().text + (others == 0 ? "" : fmt::format(" (and {} more)", others)));
+  }
+  return judged.code;
+}
+
+}  // namespace kduel::cli

@@ -1,0 +1,28 @@
+// What several subcommands do alike.
+#pragma once
+
+#include "commands.hpp"
+
+#include <kduel/report/report.hpp>
+#include <kduel/run/sides.hpp>
+
+namespace kduel::cli {
+
+/// Parses an option's text, and names the option if that fails.
+template <class T>
+std::optional<T> parsed(const char* option, const std::optional<std::string>& text, T (*parse)(const value&)) {
+  if (!text) { return std::nullopt; }
+  return place::option(option).blame([&] { return parse(*text); });
+}
+
+report_format format_of(const arguments& given);
+revisions revisions_of(const arguments& given);
+axis_set chosen_axes(const arguments& given);
+
+/// Tries -o before any work is done, and refuses it if it names one of `protected_files`.
+void check_output(const arguments& given, const strings& protected_files);
+
+/// Prints the report, and returns the result's exit code.
+exit_code conclude(const result& whole, report_format format);
+
+}  // namespace kduel::cli

@@ -1,0 +1,27 @@
+#include "common.hpp"
+
+#include <kduel/base/console.hpp>
+#include <kduel/compile/parallel.hpp>
+#include <kduel/result/file.hpp>
+#include <kduel/result/merge.hpp>
+
+namespace kduel::cli {
+
+exit_code merge(const arguments& given) {
+  const report_format format = format_of(given);
+  require_writable(given.output);  // it may be an input: that is how a baseline grows
+  std::vector<named_result> inputs(given.files.size());
+  for_each_in_parallel(inputs.size(), std::min<std::size_t>(usable_cores(), 2),
+                       [&](std::size_t i) { inputs[i] = {given.files[i], load_result(given.files[i])}; });
+
+  result merged = merge_results(std::move(inputs), given.any_gpu);
+  if (given.as_gate) { merged.activity = activity::gate; }
+  replace_file(given.output, serialize(merged));
+  if (given.as_gate) { return conclude(merged, format); }
+  for (const auto& notice : merged.notices) { tell(notice); }
+  tell(fmt::format("{} has {} cases{}", given.output, merged.cases.size(),
+                   merged.complete ? "" : ", and is incomplete, so it will pass no gate"));
+  return exit_code::fine;
+}
+
+}  // namespace kduel::cli
