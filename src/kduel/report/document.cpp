@@ -60,14 +60,17 @@ void keep(sections& target, section part) {
 }
 }  // namespace
 
+void section::drop_column(std::size_t at) {
+  columns.erase(columns.begin() + at);
+  for (auto& one : rows) { one.cells.erase(one.cells.begin() + at); }
+}
+
 void section::drop_empty_columns() {
   for (std::size_t at = columns.size(); at-- > 0;) {
     const auto filled = [&](const table_row& one) {
       return !one.cells[at].text.empty() && one.cells[at].text != no_figure;
     };
-    if (columns[at].kind == column_kind::key || std::ranges::any_of(rows, filled)) { continue; }
-    columns.erase(columns.begin() + at);
-    for (auto& one : rows) { one.cells.erase(one.cells.begin() + at); }
+    if (columns[at].kind != column_kind::key && std::ranges::none_of(rows, filled)) { drop_column(at); }
   }
 }
 

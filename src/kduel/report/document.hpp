@@ -32,6 +32,8 @@ struct section {
   std::vector<table_row> rows;
   std::vector<phrase> lines;
 
+  void drop_column(std::size_t at);
+
   /// Drops each column of figures or prose that has none.
   void drop_empty_columns();
 };

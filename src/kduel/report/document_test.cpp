@@ -129,6 +129,7 @@ TEST(document, picks_spills_and_retry_loops_out_of_hundreds_of_kernels) {
   whole.builds[0].sides[1].kernels.push_back({.name = long_name, .spill_bytes = 8});
   const std::string text = words_of(whole);
   expect_all(text, {"detail::scan<... plus ...>", "before,after", "486 more kernels"});
+  expect_all(words_of({.builds = {unit("unique", 40, 10)}}), {"Kernels of unique, alike in before, after kernel regs"});
   EXPECT_EQ(occurrences(text, "tally::add<long>"), 1);
   EXPECT_EQ(occurrences(text, "dull"), 14);
 }

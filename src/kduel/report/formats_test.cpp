@@ -114,7 +114,7 @@ TEST(csv, holds_raw_numbers) {
   EXPECT_EQ(field(lines, 6, "cliff"), "bins 257 to 4096");
   EXPECT_EQ(field(lines, 9, "compile_s"), "12.5");
   EXPECT_EQ(field(lines, 9, "identical_code"), "true");
-  EXPECT_EQ(field(lines, 10, "opcodes"), "ATOMS.CAST.SPIN.64 x2");
+  EXPECT_EQ(field(lines, 10, "opcodes"), "ATOMS.CAST.SPIN.64=2");
 }
 
 TEST(csv, holds_no_formula) {

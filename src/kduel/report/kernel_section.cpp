@@ -63,7 +63,7 @@ std::string short_name(std::string_view name) {
 /// An atomic that the GPU does as a loop of compare-and-swap.
 bool has_retry_loop(const kernel_facts& kernel) {
   return std::ranges::any_of(kernel.opcodes,
-                             [](const auto& entry) { return entry.first.find(".CAS") != std::string::npos; });
+                             [](const auto& entry) { return entry.first.find(".CAST.SPIN") != std::string::npos; });
 }
 
 bool is_notable(const kernel_facts& kernel) { return kernel.spill_bytes > 0 || has_retry_loop(kernel); }
@@ -124,6 +124,11 @@ section kernel_section(const build_unit& unit, std::size_t kernel_rows) {
   const std::vector<listing> listings = listings_of(unit);
   for (const auto& listed : listings) {
     if (table.rows.size() < kernel_rows || is_notable(*listed.kernel)) { table.rows.push_back(kernel_row(listed)); }
+  }
+  const auto shared_by_all = [&](const listing& one) { return one.labels.size() == unit.sides.size(); };
+  if (unit.sides.size() > 1 && std::ranges::all_of(listings, shared_by_all)) {
+    table.title += ", alike in " + join(listings.empty() ? strings{} : listings.front().labels, ", ");
+    table.drop_column(1);
   }
   table.drop_empty_columns();
   if (const std::size_t left_out = listings.size() - table.rows.size(); left_out > 0) {

@@ -112,7 +112,9 @@ class table_printer {
     for (const std::size_t at : band) {
       const std::string_view style = style_of(cells[at].tone);
       if (kind(at) == column_kind::prose) {
-        out_.paragraph(cells[at].text, style, start + gap, 0);
+        // Long prose takes fewer lines below its row than beside it.
+        const bool below = cells[at].text.size() > 3 * (page_width - start - gap);
+        out_.paragraph(cells[at].text, style, below ? 2 * gap : start + gap, 0);
       } else {
         const std::string text = shown(at, cells[at].text);
         out_.put(text, style, start + (kind(at) == column_kind::figure ? widths_[at] - width_of(text) : gap));

@@ -33,7 +33,9 @@ section times_table(const group& one) {
     for (const auto& shown : member.rows) {
       if (shown.implied) { continue; }
       labels.insert(shown.side->label);
-      if (!shown.against().empty()) { opponents.insert(shown.against()); }
+      if (!shown.against().empty() && (shown.compared != nullptr || shown.old_s())) {
+        opponents.insert(shown.against());
+      }
     }
   }
   section table;

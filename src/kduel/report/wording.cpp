@@ -1,5 +1,7 @@
 #include <kduel/report/wording.hpp>
 
+#include <kduel/base/value.hpp>
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -88,9 +90,7 @@ std::string list_text(strings items, std::size_t most) {
 }
 
 std::string opcodes_text(const std::map<std::string, std::int64_t>& opcodes) {
-  strings counts;
-  for (const auto& [name, count] : opcodes) { counts.push_back(fmt::format("{} x{}", name, count)); }
-  return join(counts, ", ");
+  return to_string(named_values(opcodes.begin(), opcodes.end()));
 }
 
 std::string plain(std::string_view text) {

@@ -34,7 +34,7 @@ std::string count_text(std::size_t count, std::string_view noun);
 /// The first `most`, and then how many more there are.
 std::string list_text(strings items, std::size_t most);
 
-/// "LDG.E.128 x4, STL x2"
+/// "LDG.E.128=4 STL=2"
 std::string opcodes_text(const std::map<std::string, std::int64_t>& opcodes);
 
 /// Valid UTF-8 on one line, with nothing in it that steers a terminal, reverses the text or is barred from XML.
