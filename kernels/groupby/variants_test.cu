@@ -57,7 +57,8 @@ variant tuned(void (*adjust)(tuning&)) {
 
 /// Small inputs take the paths of large ones, and few blocks get many tiles each.
 void as_if_large(tuning& t) {
-  t.large_input_rows = 0;
+  t.few_keys_from_values = 0;
+  t.frequent_key_rows = 0;
   t.rows_per_shared_group = 1;
   t.multiprocessors = std::min(t.multiprocessors, 3U);
 }
@@ -67,8 +68,8 @@ void as_if_tiny_card(tuning& t) {
   t = {.multiprocessors = 1,
        .shared_bytes = tuned_groupby::least_shared_bytes,
        .cache_bytes = 1U << 16U,
-       .large_input_rows = 0,
-       .first_table_slots = 0};
+       .few_keys_from_values = 0,
+       .first_table_slots = 64};
 }
 
 const std::map<std::string, variant>& variants() {

@@ -19,7 +19,6 @@ struct pass {
   u32 groups;
   plan chosen;
   workspace work;
-  u32 x;
 
   [[nodiscard]] __device__ u32 batches() const { return divide_up(count, chosen.width); }
 
@@ -66,10 +65,15 @@ __device__ u32 accumulate_privately(const pass<Op>& job) {
     const u32 column = task % job.count;
     fill(slots, slot_count, Op::identity(), lane(), warp_size);
     total* const mine = slots + lane();
+    // Reading both slots before writing either halves the chain of dependent accesses, which few warps cannot hide.
+    const auto add_pair = [=](numbered<total> a, numbered<total> b) {
+      const total first = Op::combine(mine[a.number * warp_size], a.value);
+      const total before = mine[b.number * warp_size];
+      mine[a.number * warp_size] = first;
+      mine[b.number * warp_size] = Op::combine(a.number == b.number ? first : before, b.value);
+    };
     reader(job.op, job.columns[column], job.work.numbers, 1)
-        .read(range{0, tiles}.part(task / job.count, stripes), job.x, [=](u32 number, total value) {
-          mine[number * warp_size] = Op::combine(mine[number * warp_size], value);
-        });
+        .read(range{0, tiles}.part(task / job.count, stripes), job.chosen.warps < self_sufficient_warps, add_pair);
     __syncwarp();
     flush_slots<Op>(slots + warp_size, job.groups, warp_size, 1, job.totals(column), lane(), warp_size);
     __syncwarp();
@@ -89,7 +93,7 @@ __device__ u32 accumulate_atomically(const pass<Op>& job) {
   const u32 replicas = job.chosen.replicas;
   const u32 tiles = job.rows / reader::tile_rows(width);
   const u32 batches = job.batches();
-  const u32 stripes = stripe_count(gridDim.x, batches, tiles / 4);
+  const u32 stripes = stripe_count(gridDim.x, batches, tiles / 8);
 
   const u32 within = lane() / (warp_size / width);
   total* const slots = dynamic_shared<total>();
@@ -114,18 +118,22 @@ __device__ u32 accumulate_atomically(const pass<Op>& job) {
             run);
       }
     };
+    const auto add = [&](numbered<total> row) {
+      if (row.number == run_number) {
+        run = Op::combine(run, row.value);
+        return;
+      }
+      end_run();
+      run_number = row.number;
+      run = row.value;
+    };
     // Each warp has contiguous rows, so that on sorted input warps are in different groups. Lanes past the last
     // column repeat it, into staged totals that nobody reads.
     const range mine = range{0, tiles}.part(task / batches, stripes).part(threadIdx.x / warp_size, atomic_warps);
     reader(job.op, job.columns[min(first_column + within, job.count - 1)], job.work.numbers, width)
-        .read(mine, 0, [&](u32 number, total value) {
-          if (number != run_number) {
-            end_run();
-            run_number = number;
-            run = value;
-          } else {
-            run = Op::combine(run, value);
-          }
+        .read(mine, false, [&](numbered<total> a, numbered<total> b) {
+          add(a);
+          add(b);
         });
     if (run_number != 0) { end_run(); }
 

@@ -116,7 +116,7 @@ __global__ void __launch_bounds__(aggregate_threads<FewKeys>, 1)
 
   for (u32 first = 0; first < given.count; first += chosen.pass_columns) {
     const u32 count = min(chosen.pass_columns, given.count - first);
-    const pass<Op> job{given.op, given.columns + first, count, given.rows, groups, chosen, given.work, given.tuned.x};
+    const pass<Op> job{given.op, given.columns + first, count, given.rows, groups, chosen, given.work};
     if (first > 0) { grid.sync(); }
     clear_totals(job);
     grid.sync();

@@ -5,27 +5,25 @@
 
 namespace tuned_groupby::detail {
 
-/// Asks L2 for `bytes` from `first`. A whole warp calls it.
-__device__ inline void prefetch(const void* first, u32 bytes, bool bulk) {
-#if __CUDA_ARCH__ >= 900
-  if (bulk) {
-    if (lane() == 0) { asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first), "r"(bytes)); }
-    return;
-  }
-#endif
-  for (u32 offset = lane() * 128; offset < bytes; offset += warp_size * 128) {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(static_cast<const u8*>(first) + offset));
-  }
+/// Asks L2 for up to 4 KiB. A whole warp calls it.
+__device__ inline void prefetch(const void* first, u32 bytes) {
+  constexpr u32 line_bytes = 128;
+  if (lane() * line_bytes >= bytes) { return; }
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(static_cast<const u8*>(first) + lane() * line_bytes));
 }
+
+template <class Total>
+struct numbered {
+  u32 number;
+  Total value;
+};
 
 /// A warp reads `width` columns at once, with 32 / `width` adjacent lanes on each. `Number` is a group number's type.
 template <class Op, class Number>
 class column_reader {
   using value = typename Op::value;
-  // Private slots leave room for few warps, which keep memory busy only with larger tiles and by asking ahead.
-  // A second set of registers would not do that: the compiler makes the two wait for each other's loads.
-  static constexpr bool few_warps = sizeof(Number) == 1;
-  static constexpr int loads = few_warps ? 8 : 4;
+  // Private slots leave room for fewer warps, so each needs more loads in flight.
+  static constexpr int loads = sizeof(Number) == 1 ? 8 : 4;
   static constexpr int per_load = 16 / sizeof(value);
 
  public:
@@ -39,18 +37,18 @@ class column_reader {
         lanes_(warp_size / width),
         position_(lane() % lanes_) {}
 
-  /// Calls `take(number, total)` for each of this lane's rows. A null value comes as the identity.
+  /// Calls `take` with this lane's rows, two at a time. A null value comes as the identity.
+  /// `ask_ahead`, for a width of 1, prefetches the next tile. A second set of registers would not do that: the
+  /// compiler makes the two sets wait for each other's loads.
   template <class Take>
-  __device__ void read(range tiles, u32 x, Take take) const {
+  __device__ void read(range tiles, bool ask_ahead, Take take) const {
     const bool nullable = __any_sync(all_lanes, valid_ != nullptr) != 0;
     for (u32 index = tiles.begin; index < tiles.end; ++index) {
       tile loaded = load(index);
-      if (few_warps && (x & 3) != 0 && index + (x & 3) < tiles.end) { ask_for(index + (x & 3), (x & 4) == 0); }
+      if (ask_ahead && index + 1 < tiles.end) { ask_for(index + 1); }
       if (nullable) { replace_nulls(loaded); }
 #pragma unroll
-      for (int i = 0; i < loads * per_load; ++i) {
-        take(loaded.numbers[i / per_load][i % per_load], op_.lift(loaded.values[i / per_load][i % per_load]));
-      }
+      for (int i = 0; i < loads * per_load; i += 2) { take(row(loaded, i), row(loaded, i + 1)); }
     }
   }
 
@@ -77,19 +75,23 @@ class column_reader {
     return loaded;
   }
 
-  __device__ void ask_for(u32 index, bool bulk) const {
+  [[nodiscard]] __device__ numbered<typename Op::total> row(const tile& loaded, int i) const {
+    return {loaded.numbers[i / per_load][i % per_load], op_.lift(loaded.values[i / per_load][i % per_load])};
+  }
+
+  __device__ void ask_for(u32 index) const {
     constexpr u32 packs = loads * warp_size;
-    prefetch(values_ + index * packs, packs * sizeof(*values_), bulk);
-    prefetch(numbers_ + index * packs, packs * sizeof(*numbers_), bulk);
-    if (valid_ != nullptr) { prefetch(valid_ + index * tile_words(), 1, false); }
+    prefetch(values_ + index * packs, packs * sizeof(*values_));
+    prefetch(numbers_ + index * packs, packs * sizeof(*numbers_));
+    if (valid_ != nullptr) { prefetch(valid_ + index * tile_words(), 1); }
   }
 
   __device__ void replace_nulls(tile& loaded) const {
     const auto neutral = static_cast<value>(op_.lower(Op::identity()));
 #pragma unroll
     for (int i = 0; i < loads; ++i) {
-      const u32 row = (i * lanes_ + position_) * per_load;
-      const u32 valid = __shfl_sync(all_lanes, loaded.valid, lane() - position_ + row / 32) >> (row % 32);
+      const u32 bit = (i * lanes_ + position_) * per_load;
+      const u32 valid = __shfl_sync(all_lanes, loaded.valid, lane() - position_ + bit / 32) >> (bit % 32);
 #pragma unroll
       for (int j = 0; j < per_load; ++j) {
         if (!has_bit(valid, j)) { loaded.values[i].words[j] = neutral; }

@@ -113,10 +113,10 @@ __device__ bool number_claimed(const Keys& keys, const key_table<Keys>& table, k
   auto* const slot = cache.entries + (mine ? cache.taken[known + threadIdx.x] : 0);
   const typename Keys::word key[] = {mine ? slot->key : 0};
   u32 number[] = {0};
-  table.find_or_add(keys, key, mine ? 1 : 0, number);
+  const bool numbered = table.find_or_add(keys, key, mine ? 1 : 0, number);
   if (mine) { slot->number = number[0]; }
   known = size;
-  return __syncthreads_or(mine && (number[0] == 0 || number[0] > table.give_up_above)) == 0;
+  return __syncthreads_and(numbered) != 0;
 }
 
 template <class Keys>
@@ -149,7 +149,7 @@ __global__ void __launch_bounds__(few_keys_threads, 2)
 
     // The few rows that are left read their keys again rather than hold them in registers.
     while (true) {
-      for (u32 rest = unknown; rest != 0; rest &= rest - 1) {
+      for (u32 rest = known > 0 ? unknown : 0; rest != 0; rest &= rest - 1) {
         const u32 i = __ffs(rest) - 1;
         const u32 found = cache.find(keys.of_row(first + i));
         if (found >= cache.missing) { continue; }

@@ -57,26 +57,27 @@ scratch_layout lay_out(const tuning& tuned, const Keys& keys, std::size_t column
   return at;
 }
 
+struct launch_shape {
+  dim3 blocks;
+  u32 threads;
+  u32 shared_bytes = 0;  // a kernel that has any is launched cooperatively
+};
+
 /// Launches kernels until one fails, and keeps that failure.
 struct launcher {
   cudaStream_t stream;
+  u32 shared_limit;
   cudaError_t status = cudaSuccess;
 
   template <class... Parameters>
-  void launch(void (*kernel)(Parameters...), dim3 blocks, u32 threads, const Parameters&... arguments) {
-    const void* pointers[] = {&arguments...};
-    if (status != cudaSuccess) { return; }
-    status = cudaLaunchKernel(kernel, blocks, threads, const_cast<void**>(pointers), 0, stream);
-  }
-
-  template <class... Parameters>
-  void launch_together(void (*kernel)(Parameters...), u32 blocks, u32 threads, u32 shared_bytes, u32 shared_limit,
-                       const Parameters&... arguments) {
-    const void* pointers[] = {&arguments...};
-    if (status != cudaSuccess) { return; }
-    status = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_limit);
-    if (status != cudaSuccess) { return; }
-    status = cudaLaunchCooperativeKernel(kernel, blocks, threads, const_cast<void**>(pointers), shared_bytes, stream);
+  void launch(void (*kernel)(Parameters...), const launch_shape& shape, const Parameters&... arguments) {
+    cudaLaunchAttribute cooperative{.id = cudaLaunchAttributeCooperative};
+    cooperative.val.cooperative = shape.shared_bytes > 0 ? 1 : 0;
+    if (status == cudaSuccess && shape.shared_bytes > 0) {
+      status = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_limit);
+    }
+    const cudaLaunchConfig_t config{shape.blocks, shape.threads, shape.shared_bytes, stream, &cooperative, 1};
+    if (status == cudaSuccess) { status = cudaLaunchKernelEx(&config, kernel, arguments...); }
   }
 };
 
@@ -85,22 +86,22 @@ void number_rows(launcher& queue, const tuning& tuned, const Keys& keys, const w
   if (work.tries_few_keys) {
     queue.status = cudaMemsetAsync(work.state, 0, sizeof(progress), queue.stream);
     const u32 tiles = divide_up(keys.rows, few_keys_threads * few_keys_batch<Keys>);
-    queue.launch(number_few_keys<Keys>, least(tiles, 2 * tuned.multiprocessors), few_keys_threads, keys, work,
+    queue.launch(number_few_keys<Keys>, {least(tiles, 2 * tuned.multiprocessors), few_keys_threads}, keys, work,
                  few_keys_limit(tuned, total_bytes));
   }
   const u32 blocks = least(divide_up(keys.rows, many_keys_threads / 2), tuned.multiprocessors);
   const u32 capacity = keys.capacity();
-  const u32 at_once = blocks * many_keys_threads * many_keys_batch;
   const u32 final_slots = final_table_slots(tuned, capacity);
-  const u32 first_slots = least(most(tuned.first_table_slots, 4 * at_once), final_slots);
+  const u32 first_slots = least(tuned.first_table_slots, final_slots);
   // A byte counter pays only if its block sees the group more than once, and its total must be among those zeroed.
   const u32 countable = least(least(capacity, first_slots), keys.rows / blocks);
   const u32 byte_groups = least(most(countable, row_counter::word_groups) - row_counter::word_groups,
                                 least(tuned.shared_bytes, 131U * 1024) - row_counter::word_bytes) /
                           4 * 4;
-  queue.launch_together(number_many_keys<Keys>, blocks, many_keys_threads, row_counter::word_bytes + byte_groups,
-                        tuned.shared_bytes, keys, work,
-                        many_keys_sizes{first_slots, final_slots, capacity, byte_groups});
+  const bool samples = keys.rows / 4 > tuned.frequent_key_rows;
+  const u32 frequent_from = samples ? u64{tuned.frequent_key_rows} * sample_rows / keys.rows + 1 : 0;
+  queue.launch(number_many_keys<Keys>, {blocks, many_keys_threads, row_counter::word_bytes + byte_groups}, keys, work,
+               many_keys_sizes{first_slots, final_slots, capacity, byte_groups, frequent_from});
 }
 
 template <class Op>
@@ -112,18 +113,16 @@ void aggregate(launcher& queue, aggregate_arguments<Op> given, std::span<const v
     given.columns[i] = columns[i];
     given.nullable |= columns[i].valid != nullptr;
   }
-  const u32 blocks = least<u64>(divide_up(u64{given.rows} * given.count, 2 * threads), tuned.multiprocessors);
+  const u32 blocks = least<u64>(divide_up(u64{given.rows} * given.count, threads), tuned.multiprocessors);
   if (given.work.tries_few_keys) {
-    queue.launch_together(aggregate_numbered_rows<Op, true>, blocks, aggregate_threads<true>, tuned.shared_bytes,
-                          tuned.shared_bytes, given);
+    queue.launch(aggregate_numbered_rows<Op, true>, {blocks, aggregate_threads<true>, tuned.shared_bytes}, given);
   }
-  queue.launch_together(aggregate_numbered_rows<Op, false>, blocks, aggregate_threads<false>, tuned.shared_bytes,
-                        tuned.shared_bytes, given);
+  queue.launch(aggregate_numbered_rows<Op, false>, {blocks, aggregate_threads<false>, tuned.shared_bytes}, given);
   if (given.nullable) {
     // Where the rows alone would not fill the device, the columns are shared out too.
     const u32 resident = 4 * tuned.multiprocessors;
     const u32 row_blocks = least(divide_up(given.rows, threads), resident);
-    queue.launch(settle_nulls<Op>, {row_blocks, least(resident / row_blocks, given.count)}, threads, given);
+    queue.launch(settle_nulls<Op>, {{row_blocks, least(resident / row_blocks, given.count)}, threads}, given);
   }
 }
 
@@ -143,7 +142,7 @@ cudaError_t groupby(const tuning& tuned, const Keys& keys, Op op,
                     cudaStream_t stream = nullptr) {
   using namespace detail;
   if (keys.rows >= 1U << 31U || tuned.multiprocessors == 0 || tuned.shared_bytes < least_shared_bytes ||
-      tuned.rows_per_shared_group == 0) {
+      tuned.rows_per_shared_group == 0 || tuned.first_table_slots == 0) {
     return cudaErrorInvalidValue;
   }
   bool aligned = is_aligned(scratch);
@@ -155,8 +154,8 @@ cudaError_t groupby(const tuning& tuned, const Keys& keys, Op op,
   const scratch_layout at = lay_out<Op>(tuned, keys, columns.size());
   auto* const bytes = static_cast<u8*>(scratch);
   const workspace work{static_cast<progress*>(scratch), bytes + at.numbers, bytes + at.table, bytes + at.doubtful,
-                       keys.rows >= tuned.large_input_rows};
-  launcher queue{stream};
+                       keys.rows * most<u64>(columns.size(), 1) >= tuned.few_keys_from_values};
+  launcher queue{stream, tuned.shared_bytes};
   number_rows(queue, tuned, keys, work, sizeof(typename Op::total));
   for (std::size_t first = 0; first < columns.size(); first += launch_columns) {
     aggregate<Op>(queue,

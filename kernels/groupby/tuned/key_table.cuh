@@ -64,21 +64,26 @@ struct key_table {
   entry<word>* entries;
   u32 slots;
   u32* groups;
-  u32 give_up_above = ~0U;  // for a table that may fill up: past this many groups, keys are left without a number
+  u32 give_up_above = ~0U;  // groups; a table that could fill up needs a limit
 
-  /// Sets `numbers[i]` for each bit i of `pending`. A whole warp calls it. The keys of a lane probe together, so that
-  /// their latencies overlap.
+  /// Sets `numbers[i]`, which start at 0, for each bit i of `pending`, or gives up and returns false. A whole warp
+  /// calls it. The keys of a lane probe together, so that their latencies overlap.
   template <int Count>
-  __device__ void find_or_add(const Keys& keys, const word (&sought)[Count], u32 pending, u32 (&numbers)[Count]) const {
+  __device__ bool find_or_add(const Keys& keys, const word (&sought)[Count], u32 pending, u32 (&numbers)[Count]) const {
     u32 at[Count];
 #pragma unroll
     for (int i = 0; i < Count; ++i) { at[i] = home(sought[i]); }
-    for (bool fresh = false; __any_sync(all_lanes, pending != 0); fresh = true) {
-      const u32 free = probe(sought, at, pending, numbers, fresh);
+    for (u32 round = 0; __any_sync(all_lanes, pending != 0); ++round) {
+      // Only a crowded table takes this many rounds. Asking sooner would make a queue at the counter.
+      if (round >= 4 && __any_sync(all_lanes, *static_cast<volatile u32*>(groups) > give_up_above)) { return false; }
+      const u32 free = probe(sought, at, pending, numbers, round > 0);
       // Whoever claims an entry fills it in before waiting for anything, so no wait for a claimed entry is endless.
       if (__any_sync(all_lanes, free != 0)) { pending ^= add(keys, sought, at, free, numbers); }
-      if (give_up_above != ~0U && pending != 0 && *static_cast<volatile u32*>(groups) > give_up_above) { pending = 0; }
     }
+    bool within_limit = true;
+#pragma unroll
+    for (const u32 number : numbers) { within_limit &= number <= give_up_above; }
+    return __all_sync(all_lanes, within_limit) != 0;
   }
 
   /// Enters a key that has a number already, and that no other thread is entering.
@@ -130,7 +135,9 @@ struct key_table {
     u32 before[Count];
 #pragma unroll
     for (int i = 0; i < Count; ++i) {
-      before[i] = speaks_for(at[i], has_bit(free, i)) ? atomicCAS(&entries[at[i]].number, vacant, claimed) : claimed;
+      const bool repeated = i > 0 && has_bit(free, i - 1) && at[i] == at[i - 1];
+      before[i] = speaks_for(at[i], has_bit(free, i) && !repeated) ? atomicCAS(&entries[at[i]].number, vacant, claimed)
+                                                                   : claimed;
     }
     u32 won = 0;
     u32 rank = 0;

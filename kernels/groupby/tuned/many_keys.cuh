@@ -10,62 +10,85 @@ namespace tuned_groupby::detail {
 
 constexpr u32 many_keys_threads = 1024;
 constexpr int many_keys_batch = 4;
+constexpr u32 growth = 16;
+constexpr u32 sample_rows = many_keys_threads * many_keys_batch;
 
 struct many_keys_sizes {
-  u32 first_slots;  // `final_slots`, or at least four times the rows that the grid numbers at once
+  u32 first_slots;
   u32 final_slots;
   u32 capacity;
   u32 byte_groups;
+  u32 frequent_from;  // how often a key must occur in the sample to matter; 0 for no sample
 };
 
-/// One block estimates the frequency of the keys of 4,096 scattered rows, and numbers those above 3%, then 0.4%.
+/// The keys of some scattered rows, held by one block, with an estimate of how often each occurs among them.
 template <class Keys>
-__device__ void number_frequent_keys(const Keys& keys, const key_table<Keys>& table, u32 counters) {
-  u32* const sketch = dynamic_shared<u32>();
-  typename Keys::word sample[many_keys_batch];
-  u32 present = 0;
+class key_sample {
+ public:
+  /// Uses `counters` zeroed words of shared memory. Returns whether the order of numbering matters: some key occurs
+  /// `least_times`, and there are rare ones that could be numbered before it.
+  __device__ bool draw(const Keys& keys, u32 counters, u32 least_times) {
+    const auto counter = [&](int i) { return dynamic_shared<u32>() + __umulhi(hash(keys_[i]), counters); };
+    bool present[many_keys_batch];
 #pragma unroll
-  for (int i = 0; i < many_keys_batch; ++i) {
-    const u32 row = __umulhi(hash(threadIdx.x * many_keys_batch + i), keys.rows);
-    sample[i] = keys.of_row(row);
-    present |= is_valid(keys.valid, row) ? 1U << i : 0;
-  }
-  const auto counter = [&](int i) { return sketch + __umulhi(hash(sample[i]), counters); };
-#pragma unroll
-  for (int i = 0; i < many_keys_batch; ++i) { atomicAdd(counter(i), (present >> i) & 1U); }
-  __syncthreads();
-#pragma unroll 1
-  for (u32 threshold = 128; threshold >= 16; threshold /= 8) {
-    u32 frequent = 0;
-#pragma unroll
-    for (int i = 0; i < many_keys_batch; ++i) { frequent |= *counter(i) >= threshold ? 1U << i : 0; }
-    u32 numbers[many_keys_batch];
-    table.find_or_add(keys, sample, frequent & present, numbers);
+    for (int i = 0; i < many_keys_batch; ++i) {
+      const u32 row = __umulhi(hash(threadIdx.x * many_keys_batch + i), keys.rows);
+      keys_[i] = keys.of_row(row);
+      present[i] = is_valid(keys.valid, row);
+    }
     __syncthreads();
+#pragma unroll
+    for (int i = 0; i < many_keys_batch; ++i) {
+      if (present[i]) { atomicAdd(counter(i), 1); }
+    }
+    __syncthreads();
+#pragma unroll
+    for (int i = 0; i < many_keys_batch; ++i) { seen_[i] = present[i] ? *counter(i) : 0; }
+    const bool any_rare = __syncthreads_or(seen_at_least(1) != seen_at_least(frequent)) != 0;
+    return any_rare && __syncthreads_or(seen_at_least(max(least_times, frequent)) != 0) != 0;
   }
-}
 
-/// Numbers a warp's tiles, and stops early after one that has a number above `limit`.
+  __device__ void number_frequent(const Keys& keys, const key_table<Keys>& table) const {
+#pragma unroll 1
+    for (u32 times = very_frequent; times >= frequent; times /= very_frequent / frequent) {
+      u32 numbers[many_keys_batch] = {};
+      table.find_or_add(keys, keys_, seen_at_least(times), numbers);
+      __syncthreads();
+    }
+  }
+
+ private:
+  static constexpr u32 frequent = 16;        // 0.4% of the rows: about what one address in L2 can take
+  static constexpr u32 very_frequent = 128;  // at most 32 keys, so these are sure to be among the hot groups
+
+  [[nodiscard]] __device__ u32 seen_at_least(u32 times) const {
+    u32 chosen = 0;
+#pragma unroll
+    for (int i = 0; i < many_keys_batch; ++i) { chosen |= seen_[i] >= times ? 1U << i : 0; }
+    return chosen;
+  }
+
+  typename Keys::word keys_[many_keys_batch] = {};
+  u32 seen_[many_keys_batch] = {};
+};
+
+/// Numbers a warp's tiles, and stops at the first for which the table gives up.
 template <class Keys>
-__device__ void number_tiles(const Keys& keys, const key_table<Keys>& table, const row_counter& counter, u32 limit,
-                             range& tiles, packed<u32, many_keys_batch>* row_numbers) {
+__device__ void number_tiles(const Keys& keys, const key_table<Keys>& table, const row_counter& counter, range& tiles,
+                             uint4* row_numbers) {
   const auto place = [](u32 tile) { return tile * warp_size + lane(); };
   auto ahead = keys.template load<many_keys_batch>(place(tiles.begin) * many_keys_batch);
-  for (bool crowded = false; tiles.begin < tiles.end && !crowded; ++tiles.begin) {
+  for (; tiles.begin < tiles.end; ++tiles.begin) {
     const auto batch = ahead;
     ahead = keys.template load<many_keys_batch>(place(tiles.begin + 1) * many_keys_batch);
     typename Keys::word sought[many_keys_batch];
 #pragma unroll
     for (int i = 0; i < many_keys_batch; ++i) { sought[i] = batch[i]; }
-    packed<u32, many_keys_batch> numbers{};
-    table.find_or_add(keys, sought, batch.present(keys.rows), numbers.words);
-    __stcs(reinterpret_cast<uint4*>(row_numbers + place(tiles.begin)), same_bits<uint4>(numbers));
+    u32 numbers[many_keys_batch] = {};
+    if (!table.find_or_add(keys, sought, batch.present(keys.rows), numbers)) { return; }
+    __stcs(row_numbers + place(tiles.begin), same_bits<uint4>(numbers));
 #pragma unroll
-    for (int i = 0; i < many_keys_batch; ++i) {
-      counter.count(numbers[i]);
-      crowded |= numbers[i] > limit;
-    }
-    crowded = __any_sync(all_lanes, crowded) != 0;
+    for (const u32 number : numbers) { counter.count(number); }
   }
 }
 
@@ -86,34 +109,43 @@ __global__ void __launch_bounds__(many_keys_threads, 1)
   const auto resize_table = [&](u32 slots) {
     const u32 zeroed = min(table.slots, sizes.capacity);
     fill(keys.group_sizes + zeroed, min(slots, sizes.capacity) - zeroed, 0U, grid_thread(), grid_threads());
-    fill(table.entries, slots, {}, grid_thread(), grid_threads());
+    // Padding included: L2 would fetch from memory a sector that is written only in part.
+    fill(static_cast<uint4*>(work.table), divide_up(slots * sizeof(*table.entries), sizeof(uint4)), {}, grid_thread(),
+         grid_threads());
     table.slots = slots;
-    grid.sync();
+    table.give_up_above = slots < sizes.final_slots ? slots / 2 : ~0U;
   };
-  if (grid_thread() == 0) { *keys.group_count = 0; }
   counter.clear();
   resize_table(sizes.first_slots);
-
-  if (work.tries_few_keys) {
-    if (blockIdx.x == 0) {
-      number_frequent_keys(keys, table, (row_counter::word_bytes + sizes.byte_groups) / 4);
-      counter.clear();
+  const bool samples = sizes.frequent_from != 0;
+  key_sample<Keys> sample;
+  if (blockIdx.x == 0) {
+    const bool skewed =
+        samples && sample.draw(keys, (row_counter::word_bytes + sizes.byte_groups) / 4, sizes.frequent_from);
+    counter.clear();
+    if (threadIdx.x == 0) {
+      *keys.group_count = 0;
+      work.state->has_frequent_keys = skewed ? 1 : 0;
     }
+  }
+  grid.sync();
+  if (samples && work.state->has_frequent_keys != 0) {
+    if (blockIdx.x == 0) { sample.number_frequent(keys, table); }
     grid.sync();
   }
 
   range tiles = range{0, divide_up(keys.rows, warp_size * many_keys_batch)}.part(
       threadIdx.x / warp_size * gridDim.x + blockIdx.x, grid_threads() / warp_size);
   while (true) {
-    const bool may_grow = table.slots < sizes.final_slots;
-    number_tiles(keys, table, counter, may_grow ? table.slots / 2 : ~0U, tiles,
-                 static_cast<packed<u32, many_keys_batch>*>(work.numbers));
-    if (!may_grow) { break; }
+    number_tiles(keys, table, counter, tiles, static_cast<uint4*>(work.numbers));
+    if (table.slots == sizes.final_slots) { break; }
     grid.sync();
     const u32 groups = *keys.group_count;
-    if (groups <= table.slots / 2) { break; }
-    // Keys keep their numbers in the larger table, so the rows that are done stay done.
-    resize_table(least<u64>(u64{table.slots} * 16, sizes.final_slots));
+    if (groups <= table.give_up_above) { break; }
+    // Keys keep their numbers in the larger table, so the rows that are done stay done. A size close to the final
+    // one is skipped, since outgrowing it would enter most keys twice.
+    resize_table(table.slots > sizes.final_slots / (8 * growth) ? sizes.final_slots : table.slots * growth);
+    grid.sync();
     for (u32 group = grid_thread(); group < groups; group += grid_threads()) {
       table.restore(keys.of_group(group), group + 1);
     }

@@ -22,13 +22,14 @@ struct tuning {
   u32 shared_bytes = 0;  // for each block; at least `least_shared_bytes`
   u32 cache_bytes = 0;   // how much of L2 the totals of one pass may take
 
-  /// Below this many rows, launches and barriers cost more than looking for few keys or frequent keys saves.
-  u32 large_input_rows = 1U << 18U;
+  /// Below this many values, looking for few keys costs more in launches than it can save.
+  u32 few_keys_from_values = 1U << 22U;
+  /// A key is worth finding by sampling, and keeping out of global atomics, from this many rows on.
+  u32 frequent_key_rows = 8192;
   /// The key table starts at a size that stays in L2, and grows when it is half full.
   u32 first_table_slots = 1U << 21U;
   /// Every block empties its shared totals into the output, which pays only for groups with this many rows.
   u32 rows_per_shared_group = 1024;
-  u32 x = 1;
 };
 
 constexpr u32 least_shared_bytes = 4096;
@@ -53,8 +54,11 @@ struct plan {
 namespace detail {
 
 constexpr u32 warp_size = 32;
-constexpr u32 private_warps = 8;
+constexpr u32 private_warps = 16;
 constexpr u32 atomic_warps = 32;
+// Ten warps keep memory busy by their loads alone. Fewer must prefetch, and more than six that do overload it.
+constexpr u32 self_sufficient_warps = 10;
+constexpr u32 prefetching_warps = 6;
 constexpr u32 sector_bytes = 32;
 constexpr u32 max_width = 8;
 constexpr u32 max_few_keys = 254;
@@ -107,6 +111,7 @@ TUNED_GROUPBY_ANYWHERE constexpr plan make_plan(const tuning& tuned, const shape
   plan chosen{.warps = atomic_warps, .pass_columns = job.columns};
   if (job.few_keys) {
     chosen.warps = least(slots / (warp_size * (job.groups + 1)), private_warps);
+    if (chosen.warps < self_sufficient_warps) { chosen.warps = least(chosen.warps, prefetching_warps); }
     chosen.shared_groups = job.groups;
     chosen.replicas = chosen.warps * warp_size;
     return chosen;

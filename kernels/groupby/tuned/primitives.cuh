@@ -86,8 +86,12 @@ struct range {
   }
 };
 
-/// True in one of the lanes that want each `target`. Identical atomics would otherwise queue up behind each other.
+/// Thins out the lanes that want the same `target`, whose atomics would queue up behind each other, and leaves at
+/// least one for each. Matching is slow on distinct values, so it is done only if the first lane's target repeats.
 __device__ inline bool speaks_for(u32 target, bool wanted) {
+  const u32 wanting = __ballot_sync(all_lanes, wanted);
+  const u32 first = __shfl_sync(all_lanes, target, __ffs(wanting) - 1);
+  if (__popc(__ballot_sync(all_lanes, target == first) & wanting) <= 1) { return wanted; }
   const u32 peers = __match_any_sync(all_lanes, wanted ? target : ~0U);
   return wanted && lane() == static_cast<u32>(__ffs(peers) - 1);
 }

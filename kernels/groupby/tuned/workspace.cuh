@@ -11,6 +11,7 @@ constexpr u32 few_table_slots = 2048;
 struct progress {
   plan chosen;
   u32 any_doubtful;
+  u32 has_frequent_keys;
 
   // Zeroed before the search for few keys.
   u32 too_many_keys;
