@@ -11,7 +11,14 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/share/kd
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/kduel ${PROJECT_BINARY_DIR}/include/kduel SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/kernels ${PROJECT_BINARY_DIR}/share/kduel/kernels SYMBOLIC)
 
-if(KDUEL_TESTS)
+if(KDUEL_TESTS AND examples IN_LIST KDUEL_WORKLOADS)
+  kduel_add_module(host_faults testing/host_faults.cpp)
   kduel_add_module(device_faults testing/device_faults.cu)
-  set_target_properties(device_faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  set_target_properties(host_faults device_faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  kduel_stage(sandbox SOURCES testing/sandbox.cpp USES kduel_result GTest::gmock)
+
+  kduel_test(cli_test
+    SOURCES build_test.cpp compile_test.cpp gate_test.cpp resume_test.cpp revisions_test.cpp run_test.cpp
+    LIBRARIES kduel_sandbox DEPENDS kduel host_faults workload_sum workload_total)
+  kduel_test(gpu_e2e_test GPU SOURCES gpu_test.cpp LIBRARIES kduel_sandbox DEPENDS kduel device_faults)
 endif()

@@ -20,9 +20,7 @@ constexpr starter device_starter{"total", "atomics", "per_warp", "65536, 1677721
 constexpr starter host_starter{"sum", "in_memory", "masked", "4096, 262144"};
 
 std::string source_of(const starter& example, const std::string& name) {
-  const fs::path file = bundled_sources(example.workload);
-  if (file.empty()) { fail_unmeasured("kduel's examples are not installed beside it"); }
-  std::string text = read_file(file);
+  std::string text = read_file(required_bundled_sources(example.workload));
   const std::string quoted = fmt::format("registration{{\"{}\"", example.workload);
   return text.replace(text.find(quoted), quoted.size(), fmt::format("registration{{\"{}\"", name));
 }

@@ -20,7 +20,15 @@ json parse_json(std::string_view text);
 /// Reads an optional member. Absent or null leaves `target` as it is.
 template <class T>
 void read_member(const json& object, const char* name, T& target) {
-  if (const auto found = object.find(name); found != object.end() && !found->is_null()) { found->get_to(target); }
+  const auto found = object.find(name);
+  if (found == object.end() || found->is_null()) { return; }
+  if constexpr (std::is_integral_v<T> || std::is_same_v<T, std::map<std::string, std::int64_t>>) {
+    // The library would cast 1e308 to an integer. A number iterates over itself.
+    for (const auto& number : *found) {
+      if (number.is_number_float()) { fail_input("\"{}\" must hold whole numbers", name); }
+    }
+  }
+  found->get_to(target);
 }
 
 /// Writes a member unless it is empty.

@@ -9,3 +9,5 @@ set_source_files_properties(toolchain.cpp PROPERTIES COMPILE_DEFINITIONS KDUEL_B
 set_source_files_properties(cost.cpp PROPERTIES COMPILE_DEFINITIONS KDUEL_BUILT_WITH_CUOBJDUMP="${KDUEL_CUOBJDUMP}")
 set_source_files_properties(modules.cpp PROPERTIES COMPILE_DEFINITIONS
   KDUEL_BUILT_WITH="nvcc ${CMAKE_CUDA_COMPILER_VERSION}, ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+
+kduel_test(compile_test SOURCES parsers_test.cpp LIBRARIES kduel_compile)

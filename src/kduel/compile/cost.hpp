@@ -1,8 +1,8 @@
 // Measures what each side costs to compile. It never uses the cache of objects.
 #pragma once
 
+#include <kduel/compile/build_facts.hpp>
 #include <kduel/compile/locate.hpp>
-#include <kduel/result/build_facts.hpp>
 
 #include <functional>
 

@@ -68,6 +68,12 @@ fs::path bundled_sources(const std::string& workload) {
   return {};
 }
 
+fs::path required_bundled_sources(const std::string& workload) {
+  fs::path sources = bundled_sources(workload);
+  if (sources.empty()) { fail_unmeasured("the sources of the bundled workload {} are not installed", workload); }
+  return sources;
+}
+
 cache_folder::cache_folder() {
   // A folder of its own inside the chosen one, so that eviction can never meet a user's files.
   const fs::path chosen = fs::absolute(chosen_root()) / "kduel-1";

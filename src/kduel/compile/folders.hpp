@@ -11,7 +11,10 @@ fs::path header_folder();
 /// The names of the workloads that were built with kduel.
 strings bundled_workloads();
 fs::path bundled_module(const std::string& workload);
+
+/// A file or a folder. If there is none, the first is empty and the second fails.
 fs::path bundled_sources(const std::string& workload);
+fs::path required_bundled_sources(const std::string& workload);
 
 /// Anything in it may be deleted while no kduel is running.
 class cache_folder {

@@ -1,7 +1,7 @@
 // Reads what nvcc and cuobjdump say about the code that was made.
 #pragma once
 
-#include <kduel/result/build_facts.hpp>
+#include <kduel/compile/build_facts.hpp>
 
 namespace kduel {
 

@@ -15,13 +15,28 @@ bool is_plain(std::string_view text, std::string_view also = "") {
   });
 }
 
-fs::path plain_path(const fs::path& path, const cache_folder& cache) {
-  if (is_plain(path.string())) { return path; }
-  fs::path link = cache.entry("links", digest_of(path.string())) / "link";
-  if (!fs::is_directory(path)) { link += path.extension(); }
+fs::path stored(const std::string& text, const std::string& name, const cache_folder& cache) {
+  fs::path file = cache.entry("links", digest_of(text)) / name;
+  if (!fs::exists(file)) { replace_file(file, text); }
+  return file;
+}
+
+fs::path plain_folder(const fs::path& folder, const cache_folder& cache) {
+  if (is_plain(folder.string())) { return folder; }
+  fs::path link = cache.entry("links", digest_of(folder.string())) / "link";
   std::error_code already_there;
-  fs::create_symlink(path, link, already_there);
+  fs::create_symlink(folder, link, already_there);
   return link;
+}
+
+/// A link would not do here, since nvcc hands on a source's real path as well.
+fs::path plain_source(const fs::path& source, const cache_folder& cache) {
+  if (is_plain(source.string()) && is_plain(fs::canonical(source).string())) { return source; }
+  const std::string path = plain_folder(source.parent_path(), cache) / source.filename();
+  if (path.find_first_of("\"\n") != std::string::npos) {
+    fail_input("nvcc cannot compile a file named {}", source.filename().string());
+  }
+  return stored(fmt::format("#include \"{}\"\n", path), "source" + source.extension().string(), cache);
 }
 }  // namespace
 
@@ -30,14 +45,8 @@ strings nvcc_inputs(const fs::path& source, const std::vector<fs::path>& include
   if (!is_plain(cache.root().string(), " ")) {
     fail_input("nvcc cannot work in {}; set KDUEL_CACHE to a path without punctuation", cache.root().string());
   }
-  strings words;
-  const fs::path folder = plain_path(source.parent_path(), cache);
-  if (is_plain(source.filename().string())) {
-    words.push_back(folder / source.filename());
-  } else {
-    words = {plain_path(source, cache), "-I" + folder.string()};  // its neighbours are no longer beside it
-  }
-  for (const auto& include : includes) { words.push_back("-I" + plain_path(include, cache).string()); }
+  strings words{plain_source(source, cache)};
+  for (const auto& include : includes) { words.push_back("-I" + plain_folder(include, cache).string()); }
 
   std::string header;
   for (const auto& [name, text] : defines) {
@@ -47,11 +56,7 @@ strings nvcc_inputs(const fs::path& source, const std::vector<fs::path>& include
       header += fmt::format("#define {} {}\n", name, text.substr(0, text.find('\n')));
     }
   }
-  if (!header.empty()) {
-    const fs::path file = cache.entry("links", digest_of(header)) / "defines.h";
-    if (!fs::exists(file)) { replace_file(file, header); }
-    words.insert(words.end(), {"--pre-include", file});
-  }
+  if (!header.empty()) { words.insert(words.end(), {"--pre-include", stored(header, "defines.h", cache)}); }
   return words;
 }
 

@@ -7,8 +7,8 @@
 
 namespace kduel {
 
-/// The arguments for a source, its include folders and its macros. Odd paths go by way of links in the cache, and
-/// odd macros by way of a header.
+/// The arguments for a source, its include folders and its macros. Odd ones go by way of links and small files in
+/// the cache.
 strings nvcc_inputs(const fs::path& source, const std::vector<fs::path>& includes,
                     const std::map<std::string, std::string>& defines, const cache_folder& cache);
 

@@ -131,14 +131,27 @@ class gpu_machine final : public machine {
     return std::ranges::equal(moment(0), moment(1)) && std::ranges::equal(moment(2), moment(3));
   }
 
-  bool outlasts_timer(const action& launch, timing_mode mode) override {
+  void launch_behind_mask(const action& launch, regions inputs) override {
+    const auto flip_all = [&] {
+      for (const region& one : inputs) { flip_low_bits(stream_, one); }
+    };
+    flip_all();
+    finish();
+    while_held(hold_limit_ns * (2 + inputs.size() / 16), [&] {
+      flip_all();
+      launch();
+      wait_for(stray_work_wait_s);
+    });
+  }
+
+  bool outlasts_timer(const action& launch) override {
     finish();
     launch();
     check(cudaStreamSynchronize(stream_));
     const double stopped = seconds_now();
     finish();
     constexpr double idle_synchronisation_s = 30e-6;
-    return mode.timer == timer_mode::events && seconds_now() - stopped > idle_synchronisation_s;
+    return seconds_now() - stopped > idle_synchronisation_s;
   }
 
   void stream_through(regions read, regions written) override { gpu::stream_through(stream_, read, written); }
@@ -176,18 +189,26 @@ class gpu_machine final : public machine {
     if (has_persisting_lines_) { check(cudaStreamSetAttribute(stream_, cudaStreamAttributeAccessPolicyWindow, &none)); }
   }
 
+  /// The timer's tick, or the jitter of an empty launch if that is more. An H100 ticks every 32 ns, but notices the end
+  /// of a kernel only every 170 ns, which is 4% of a short one.
   double measure_event_step() {
-    std::vector<double> readings;
-    for (std::int64_t cycles = 0; cycles < 6000; cycles += 125) {
-      readings.push_back(time_by_events([&] { spin(stream_, cycles); }));
+    const auto sorted_times = [&](std::int64_t cycles_apart) {
+      std::vector<double> times(80);
+      for (std::size_t i = 0; i < times.size(); ++i) {
+        times[i] = time_by_events([&] { spin(stream_, static_cast<std::int64_t>(i) * cycles_apart); });
+      }
+      std::ranges::sort(times);
+      return times;
+    };
+    const auto spread_out = sorted_times(75);
+    double tick = spread_out.back();
+    for (std::size_t i = 1; i < spread_out.size(); ++i) {
+      const double gap = spread_out[i] - spread_out[i - 1];
+      if (gap > 1e-9) { tick = std::min(tick, gap); }
     }
-    std::ranges::sort(readings);
-    double step = readings.back();
-    for (std::size_t i = 1; i < readings.size(); ++i) {
-      const double gap = readings[i] - readings[i - 1];
-      if (gap > 1e-9) { step = std::min(step, gap); }
-    }
-    return step;
+    const auto alike = sorted_times(0);
+    constexpr double most_jitter = 500e-9;  // more is a disturbance, and no property of the timer
+    return std::max(tick, std::min(alike[alike.size() - 5] - alike[4], most_jitter));
   }
 
   void clear_sums(std::size_t count) {

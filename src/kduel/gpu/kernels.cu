@@ -99,7 +99,18 @@ __global__ void __launch_bounds__(threads) fingerprint_kernel(region memory, std
   if (threadIdx.x % 32 == 0) { atomicAdd(reinterpret_cast<unsigned long long*>(total), sum); }
 }
 
+__global__ void __launch_bounds__(threads) flip_kernel(region memory) {
+  auto* words = reinterpret_cast<std::uint64_t*>(memory.data);
+  const std::size_t first = std::size_t{blockIdx.x} * threads + threadIdx.x;
+  for (std::size_t i = first; i < memory.bytes / 8; i += std::size_t{gridDim.x} * threads) {
+    words[i] ^= 0x0101010101010101ULL;
+  }
+  if (first < memory.bytes % 8) { reinterpret_cast<unsigned char*>(memory.data)[memory.bytes - 1 - first] ^= 1U; }
+}
+
 unsigned tiles_in(std::size_t bytes) { return static_cast<unsigned>((bytes + tile_bytes - 1) / tile_bytes); }
+
+unsigned striding_blocks(region memory) { return std::min(tiles_in(memory.bytes) + 1, 2048U); }
 
 template <unsigned Capacity>
 void launch_floor(cudaStream_t stream, regions read, regions written) {
@@ -146,9 +157,13 @@ void stream_through(CUstream_st* stream, regions read, regions written) {
   check(cudaGetLastError());
 }
 
+void flip_low_bits(CUstream_st* stream, region memory) {
+  flip_kernel<<<striding_blocks(memory), threads, 0, stream>>>(memory);
+  check(cudaGetLastError());
+}
+
 void add_fingerprint(CUstream_st* stream, region memory, std::uint64_t* sum) {
-  const unsigned blocks = std::min(tiles_in(memory.bytes) + 1, 2048U);
-  fingerprint_kernel<<<blocks, threads, 0, stream>>>(memory, sum);
+  fingerprint_kernel<<<striding_blocks(memory), threads, 0, stream>>>(memory, sum);
   check(cudaGetLastError());
 }
 

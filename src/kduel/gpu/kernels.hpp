@@ -17,6 +17,9 @@ void read_into_cache(CUstream_st* stream, region memory);
 /// Reads `read` and overwrites `written`, as fast as the memory allows.
 void stream_through(CUstream_st* stream, regions read, regions written);
 
+/// Flips the lowest bit of every byte, so that doing it twice changes nothing.
+void flip_low_bits(CUstream_st* stream, region memory);
+
 /// Adds the fingerprint of `memory` to `*sum`.
 void add_fingerprint(CUstream_st* stream, region memory, std::uint64_t* sum);
 

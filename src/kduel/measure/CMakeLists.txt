@@ -1,2 +1,3 @@
 kduel_stage(measure SOURCES host_machine.cpp sampler.cpp USES kduel_base kduel_stats)
 set_source_files_properties(host_machine.cpp PROPERTIES COMPILE_OPTIONS "-O3;-funroll-loops")  # the floor's loops
+kduel_test(measure_test SOURCES sampler_test.cpp LIBRARIES kduel_measure)

@@ -91,7 +91,9 @@ class host_machine final : public machine {
     return true;
   }
 
-  bool outlasts_timer(const action& launch, timing_mode /*mode*/) override {
+  void launch_behind_mask(const action& launch, regions /*inputs*/) override { launch(); }
+
+  bool outlasts_timer(const action& launch) override {
     launch();
     return false;
   }

@@ -55,8 +55,11 @@ class machine {
   /// Launches once, and says whether `written` changed only while `time` would have been looking.
   virtual bool writes_while_timed(const action& launch, regions written, timing_mode mode) = 0;
 
+  /// Launches once. Work that starts before its turn on the stream finds `inputs` garbled.
+  virtual void launch_behind_mask(const action& launch, regions inputs) = 0;
+
   /// Launches once, and says whether work was still running after `time` would have stopped.
-  virtual bool outlasts_timer(const action& launch, timing_mode mode) = 0;
+  virtual bool outlasts_timer(const action& launch) = 0;
 
   /// The floor's launch: reads each of `read` once, and overwrites each of `written`.
   virtual void stream_through(regions read, regions written) = 0;

@@ -110,7 +110,8 @@ class pair_sampler {
   /// True when there is nothing more to learn.
   bool judge(bool last) {
     finding& found = sampled_.found = judge_median(blocks_, rules_.test);
-    if (found.verdict < verdict::undecided && !total_passes(*found.total_ratio, last)) {
+    if (found.verdict < verdict::undecided &&
+        !total_passes(last ? *found.total_ratio : cautious_total_ratio(blocks_), last)) {
       found.verdict = verdict::undecided;
       sampled_.proven_tail = has_proven_tail(blocks_, 2 * blocks_for_total_, rules_.test);
       return sampled_.proven_tail;

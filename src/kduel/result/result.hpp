@@ -2,7 +2,7 @@
 #pragma once
 
 #include <kduel/base/case_id.hpp>
-#include <kduel/result/build_facts.hpp>
+#include <kduel/compile/build_facts.hpp>
 #include <kduel/stats/verdict.hpp>
 
 #include <map>

@@ -42,7 +42,7 @@ comparison read_comparison(const json& object) {
   read_member(object, "dropped_blocks", compared.dropped_blocks);
   read_member(object, "confirmed", compared.confirmed);
   read_member(object, "advice", compared.advice);
-  if (compared.speedup <= 0) { fail_input("a speedup is not positive"); }
+  if (compared.speedup < 1e-100) { fail_input("a speedup is not positive"); }
   return compared;
 }
 }  // namespace

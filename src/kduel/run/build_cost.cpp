@@ -13,7 +13,7 @@ build_spec spec_for(const matched_sweep& matched, const lined_up_side& side, con
     spec.module.clear();
   }
   if (!spec.module.empty()) { side.spec->where.refuse("a prebuilt module has no build to measure"); }
-  if (spec.sources.empty()) { spec.sources = {bundled_sources(matched.swept.workload)}; }
+  if (spec.sources.empty()) { spec.sources = {required_bundled_sources(matched.swept.workload)}; }
   for (const auto& [name, text] : unit.defines) { spec.defines[name] = text; }
   if (!matched.swept.units.empty() && !side.blank.variant.empty()) {
     spec.defines["KDUEL_VARIANT"] = side.blank.variant;

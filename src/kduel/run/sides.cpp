@@ -19,10 +19,7 @@ void give_code(side_spec& side, const sweep& swept) {
     swept.workload_where.refuse(unknown_name("workload", swept.workload, bundled_workloads()));
   }
   if (spec != build_spec{.folder = spec.folder} || !swept.macro_axes.empty()) {
-    if (sources.empty()) {
-      fail_unmeasured("the sources of the bundled workload {} are not installed", swept.workload);
-    }
-    spec.sources = {sources};
+    spec.sources = {required_bundled_sources(swept.workload)};
   }
 }
 

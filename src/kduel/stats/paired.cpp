@@ -8,8 +8,8 @@
 namespace kduel {
 
 namespace {
-double total_ratio(std::span<const block> blocks) {
-  block total;
+double total_ratio(std::span<const block> blocks, block left_out = {}) {
+  block total{-left_out.old_s, -left_out.new_s};
   for (const auto& one : blocks) { total = {total.old_s + one.old_s, total.new_s + one.new_s}; }
   return total.new_s / total.old_s;
 }
@@ -40,6 +40,11 @@ finding judge_median(std::span<const block> blocks, paired_test test) {
     found.speedup_interval = interval{std::exp(-bounds->high), std::exp(-bounds->low)};
   }
   return found;
+}
+
+double cautious_total_ratio(std::span<const block> blocks) {
+  const block kindest = std::ranges::max(blocks, {}, [](const block& one) { return one.old_s - one.new_s; });
+  return std::max(total_ratio(blocks), blocks.size() > 1 ? total_ratio(blocks, kindest) : 0);
 }
 
 bool has_proven_tail(std::span<const block> blocks, std::size_t blocks_per_run, paired_test test) {

@@ -25,6 +25,10 @@ struct paired_test {
 /// The verdict of the median block alone; `total_ratio` is filled in but not heeded. Needs at least one block.
 finding judge_median(std::span<const block> blocks, paired_test test);
 
+/// Total new time over total old time, without the block that does most for the new side: a stall of the old side must
+/// not pay for a tail of the new.
+double cautious_total_ratio(std::span<const block> blocks);
+
 /// Whether the totals of long runs of blocks prove a slowdown of twice the threshold: a tail, and not one stall.
 bool has_proven_tail(std::span<const block> blocks, std::size_t blocks_per_run, paired_test test);
 

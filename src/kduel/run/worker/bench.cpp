@@ -163,23 +163,30 @@ std::optional<side_fault> bench::launch_poisoned(std::size_t side, std::uint8_t 
   return on_stream ? std::nullopt : std::optional(other_stream);
 }
 
-/// What a `collect` step gathers lies in memory that kduel cannot watch, so there only the clock can show stray work.
-bool bench::leaves_work_running(std::size_t side) {
+/// What a `collect` step gathers lies in memory that kduel cannot watch. There, work that starts too early shows by
+/// reading garbled inputs, and work that ends too late shows on the clock.
+bool bench::collects_stray_work(std::size_t side) {
   const contender& one = sides_[side];
-  bool outlasts = one.variant->step(variant_stage::collect) && place_of(side) == abi::place::device;
+  const abi::place where = place_of(side);
+  const timing_mode mode = order_->blank.id.timing;
+  if (!one.variant->step(variant_stage::collect) || where != abi::place::device || mode.timer == timer_mode::wall) {
+    return false;
+  }
+  const auto launch = [&] { one.steps->call(one.variant->step(variant_stage::launch)); };
+  memory_.reset_outputs(where, poison(), poison());
+  launch_with_steps(side, [&] { machine_of(side).launch_behind_mask(launch, memory_.used_inputs(where)); });
+  if (compare_outputs(side)) { return true; }
+
+  bool outlasts = true;
   constexpr int tries = 5;  // a stall of the host looks the same, but not every time
   for (int attempt = 0; outlasts && attempt < tries; ++attempt) {
-    memory_.restore_in_place(place_of(side));
-    launch_with_steps(side, [&] {
-      outlasts = machine_of(side).outlasts_timer([&] { one.steps->call(one.variant->step(variant_stage::launch)); },
-                                                 order_->blank.id.timing);
-    });
+    memory_.restore_in_place(where);
+    launch_with_steps(side, [&] { outlasts = machine_of(side).outlasts_timer(launch); });
   }
   return outlasts;
 }
 
-std::optional<side_fault> bench::check_once(std::size_t side) {
-  if (auto fault = launch_poisoned(side, poison())) { return fault; }
+std::optional<side_fault> bench::compare_outputs(std::size_t side) {
   try {
     const auto actual = memory_.read_outputs(place_of(side));
     for (std::size_t i = 0; i < actual.size(); ++i) {
@@ -190,6 +197,11 @@ std::optional<side_fault> bench::check_once(std::size_t side) {
   return std::nullopt;
 }
 
+std::optional<side_fault> bench::check_once(std::size_t side) {
+  auto fault = launch_poisoned(side, poison());
+  return fault ? fault : compare_outputs(side);
+}
+
 std::optional<side_fault> bench::check(std::size_t side) {
   const bool is_first_launch = !sides_[side].has_launched;
   auto fault = check_once(side);
@@ -198,7 +210,7 @@ std::optional<side_fault> bench::check(std::size_t side) {
     auto again = check_once(side);
     if (again && (!fault || again->status == side_status::error)) { fault = std::move(again); }
   }
-  if (!fault && inputs_ == input_set::first && leaves_work_running(side)) { return other_stream; }
+  if (!fault && inputs_ == input_set::first && collects_stray_work(side)) { return other_stream; }
   return fault;
 }
 

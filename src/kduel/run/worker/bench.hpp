@@ -56,7 +56,8 @@ class bench {
   void fill_inputs();
   void load_files();
   std::optional<side_fault> launch_poisoned(std::size_t side, std::uint8_t poison);
-  bool leaves_work_running(std::size_t side);
+  bool collects_stray_work(std::size_t side);
+  std::optional<side_fault> compare_outputs(std::size_t side);
   std::optional<side_fault> check_once(std::size_t side);
   void launch_with_steps(std::size_t side, const machine::action& launch);
   [[nodiscard]] std::uint8_t poison() const { return inputs_ == input_set::first ? 0xa5 : 0x5a; }

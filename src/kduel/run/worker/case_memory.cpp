@@ -183,7 +183,9 @@ std::vector<region> case_memory::used_inputs(abi::place where) const {
   std::vector<region> found;
   for (std::size_t i = 0; i < exam_->buffers.size(); ++i) {
     const declared_buffer& declared = exam_->buffers[i];
-    if (declared.is_input()) { found.push_back({site_at(where).copies[i].input(), used_[i] * declared.type.size}); }
+    if (declared.is_input()) {
+      found.push_back({site_at(where).copies[i].block.data(), used_[i] * declared.type.size});
+    }
   }
   return found;
 }

@@ -1,0 +1,107 @@
+// The readers of what other tools write: dependency rules, ptxas and cuobjdump listings, and ELF files.
+#include <kduel/base/mutate.hpp>
+#include <kduel/base/process.hpp>
+#include <kduel/compile/cached_step.hpp>
+#include <kduel/compile/cost.hpp>
+#include <kduel/compile/elf.hpp>
+#include <kduel/compile/machine_code.hpp>
+
+#include <gmock/gmock.h>
+
+namespace kduel {
+namespace {
+
+constexpr const char* ptxas_report = R"(ptxas info    : Compiling entry function '_Z1kPd' for 'sm_90'
+ptxas info    : Function properties for _Z1kPd
+    400 bytes stack frame, 12 bytes spill stores, 8 bytes spill loads
+ptxas info    : Used 32 registers, used 1 barriers, 400 bytes cumulative stack size, 256 bytes smem
+ptxas info    : Function properties for _Z1gPi
+    8 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads
+)";
+
+constexpr const char* listing = R"(		Function : _Z1kPd
+        /*0000*/                   LDG.E.128 R4, desc[UR4][R2.64] ;     /* 0x0000080402047981 */
+                                                                        /* 0x000ea2000c1e1b00 */
+        /*0010*/              @!P0 ATOMS.CAST.SPIN.64 R10, [R13] ;      /* 0x000000080d0a738d */
+        /*0020*/                   EXIT ;                               /* 0x000000000000794d */
+        /*0030*/                   NOP;                                 /* 0x0000000000007918 */
+)";
+
+TEST(parse_dependencies, undoes_the_escapes_of_any_names) {
+  for (int trial = 0; trial < 300; ++trial) {
+    strings names;
+    std::string rule = "output :";
+    for (int i = 0; i < 4; ++i) {
+      names.push_back("/" + mutated("a/b.h", " #$:x", rng(trial, i)));
+      rule += i % 2 == 0 ? " " : " \\\n    ";
+      for (const char c : names.back()) {
+        rule += std::string(c == '$' ? "$" : (c == ' ' || c == '#' ? "\\" : "")) + c;
+      }
+    }
+    EXPECT_EQ(parse_dependencies(rule + "\n"), names);
+  }
+}
+
+TEST(machine_code, reads_resources_and_instructions) {
+  auto kernels = parse_ptxas(ptxas_report);
+  ASSERT_EQ(kernels.size(), 1U);
+  const strings digests = add_instructions(listing, kernels);
+  const kernel_facts& kernel = kernels.begin()->second;
+  EXPECT_EQ(kernel.name, "k(double*)");
+  EXPECT_EQ(
+      std::tuple(kernel.registers, kernel.shared_bytes, kernel.stack_bytes, kernel.spill_bytes, kernel.instructions),
+      std::tuple(32, 256, 400, 20, 3));
+  EXPECT_EQ(kernel.opcodes, (std::map<std::string, std::int64_t>{{"ATOMS.CAST.SPIN.64", 1}, {"LDG.E.128", 1}}));
+
+  std::string changed = listing;
+  EXPECT_EQ(add_instructions(changed.replace(changed.find("_Z1k"), 4, "_Z1j"), kernels), digests);
+  EXPECT_NE(add_instructions(changed.replace(changed.find("0x000ea"), 7, "0x000eb"), kernels), digests);
+  EXPECT_EQ(parse_phases("a.cu , gcc (preprocessing 1) , a , b , c , nvcc , 250.0 , ms\n"
+                         "a.cu , gcc (preprocessing 4) , a , b , c , nvcc , 500.0 , ms\n")
+                .at("preprocessor"),
+            0.75);
+}
+
+TEST(machine_code, survives_damaged_listings) {
+  for (int trial = 0; trial < 2000; ++trial) {
+    auto kernels = parse_ptxas(mutated(ptxas_report, "' \n,9", rng(7, trial)));
+    EXPECT_LE(add_instructions(mutated(listing, "/*@ ;\n", rng(8, trial)), kernels).size(), 3U);
+  }
+}
+
+TEST(limits_passed, sees_growth_that_a_hungrier_kernel_would_hide) {
+  const side_build before{.compile_samples_s = {10, 30}, .kernels = {{"big", 200}, {"small", 20}}};
+  const side_build after{.compile_samples_s = {10.5, 90}, .kernels = {{"big", 200}, {"small", 40}}};
+  EXPECT_EQ(
+      limits_passed(after, before, {{build_figure::registers, {.amount = 20}}, {build_figure::compile_time, {0.1}}}),
+      strings{});
+  EXPECT_THAT(limits_passed(after, before, {{build_figure::registers, {0.5}}}).at(0),
+              ::testing::HasSubstr("small grew from 20 to 40"));
+  EXPECT_EQ(limits_passed(after, before, {{build_figure::compile_time, {0.01}}}).size(), 1U);
+}
+
+TEST(elf_file, renames_libraries_and_refuses_damage) {
+  const std::string program = read_file(find_program("true").value());
+  elf_file elf(program, "true");
+  const std::string first = elf.needed().at(0);
+  elf.rename_libraries({{first, "k0"}});
+  EXPECT_EQ(elf_file(elf.bytes(), "copy").needed().at(0), "k0");
+
+  int refused = 0;
+  for (int trial = 0; trial < 2000; ++trial) {
+    rng random(9, trial);
+    std::string damaged = program;
+    const std::size_t at = random.below(2000);  // in the header, or the section table at the end
+    damaged[at < 64 ? at : damaged.size() - at] = static_cast<char>(random.bits());
+    try {
+      elf_file read(damaged, "damaged");
+      read.demote_unique_symbols();
+      read.rename_libraries({{first, "k0"}});
+      EXPECT_EQ(read.bytes().size(), program.size());
+    } catch (const failure&) { ++refused; }
+  }
+  EXPECT_GT(refused, 0);
+}
+
+}  // namespace
+}  // namespace kduel
