@@ -38,14 +38,15 @@ void call_cub(const task& job, scratch_space& scratch, Levels... levels) {
 template <class Sample, class... Levels>
 void dispatch_cub(const task& job, scratch_space& scratch, Levels... levels) {
   job.visit_counter([&]<class Counter>() {
-    switch (10 * job.active_channels + job.channels) {
-      case 11: return call_cub<1, 1, Sample, Counter>(job, scratch, levels...);
-      case 22: return call_cub<2, 2, Sample, Counter>(job, scratch, levels...);
-      case 33: return call_cub<3, 3, Sample, Counter>(job, scratch, levels...);
-      case 34: return call_cub<4, 3, Sample, Counter>(job, scratch, levels...);
-      case 44: return call_cub<4, 4, Sample, Counter>(job, scratch, levels...);
-      default: skip("cub is built to count every channel, or three of four");
+    const auto is = [&](int channels, int active) { return job.channels == channels && job.active_channels == active; };
+    if (is(1, 1)) { return call_cub<1, 1, Sample, Counter>(job, scratch, levels...); }
+    if (is(4, 3)) { return call_cub<4, 3, Sample, Counter>(job, scratch, levels...); }
+    if constexpr (sizeof(Counter) == sizeof(unsigned)) {
+      if (is(2, 2)) { return call_cub<2, 2, Sample, Counter>(job, scratch, levels...); }
+      if (is(3, 3)) { return call_cub<3, 3, Sample, Counter>(job, scratch, levels...); }
+      if (is(4, 4)) { return call_cub<4, 4, Sample, Counter>(job, scratch, levels...); }
     }
+    skip("cub is built for one channel, for three of four, and with 32-bit counters for all of 2, 3 or 4");
   });
 }
 

@@ -29,7 +29,7 @@ const char* run_cub(const task& job, scratch_space& scratch) {
   } else {
     run_cub_range(job, scratch);
   }
-  return "library";
+  return nullptr;
 }
 
 }  // namespace kduel::kernels::histogram

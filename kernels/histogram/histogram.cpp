@@ -55,7 +55,7 @@ void declare(problem& p, const task& unbound, const input_recipe& recipe, std::s
       const char* path = nullptr;
       d.note("scratch_bytes",
              with_scratch(d, [&](scratch_space& scratch) { path = run(bind(d), scratch, settings...); }));
-      d.note("path", path);
+      if (path != nullptr) { d.note("path", path); }
     });
   };
   variant("cub", run_cub);

@@ -1,5 +1,5 @@
 // The variants and the reference. Each has CUB's convention: given no scratch, it only says how much it needs.
-// A variant returns the name of the path that it takes.
+// A variant returns the name of the path that it takes, or null if that is a library's own affair.
 #pragma once
 
 #include "task.hpp"

@@ -191,6 +191,28 @@ TEST_P(histogram_random, variants_match_the_reference_on_every_path) {
 INSTANTIATE_TEST_SUITE_P(types, histogram_random, ::testing::Values("i8", "u8", "i16", "i32", "i64", "f32", "f64"),
                          [](const auto& type) { return type.param; });
 
+// All samples lie in 100 bins at first, so that a block's counts fall on both sides of what may be packed.
+TEST_F(histogram_variants, tuned_packs_its_flush_without_carrying) {
+  for (const int channels : {1, 3}) {
+    const int bins = 50'001 / channels;
+    const device_case data({.type = type_named("i32"),
+                            .pixels = 14'000'000,
+                            .channels = channels,
+                            .active_channels = channels,
+                            .bins = bins,
+                            .upper = 1.0L * bins,
+                            .counter_bits = 64},
+                           false, 1);
+    for (const int filled : {100, bins + 10}) {
+      task narrowed = data.job;
+      narrowed.upper = filled;
+      generate_samples(narrowed, data.samples(), distribution::uniform, 0, 1);
+      const auto in_two_batches = tuned_with({.most_batch_samples = 7'000'000U * channels});
+      EXPECT_TRUE(data.count(in_two_batches) == data.count(run_reference)) << channels << " channels, " << filled;
+    }
+  }
+}
+
 // Sizes at which the default tuning replicates its counters, or takes many parts, batches and rounds of segments.
 TEST_F(histogram_variants, tuned_matches_the_reference_on_long_inputs) {
   for (const auto& [type, bins] : {std::pair{"u8", 100}, {"i16", 100}, {"i32", 1 << 18}, {"f32", 1 << 24}}) {

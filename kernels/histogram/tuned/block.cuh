@@ -162,17 +162,14 @@ __device__ void block_scan(u32 count, Get get, Put put) {
   __syncthreads();
 }
 
-/// From sm_90 on, the kernel after this one may start at once, and call wait_for_zeroed_output() when it needs to.
-template <class Word>
-__global__ void zero_output(Word* words, std::size_t count) {
+/// From sm_90 on, a kernel may start before the one ahead of it ends, and wait only when it needs that one's results.
+__device__ inline void let_next_kernel_start() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.launch_dependents;");
 #endif
-  const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
-  for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += stride) { words[i] = 0; }
 }
 
-__device__ inline void wait_for_zeroed_output() {
+__device__ inline void wait_for_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif

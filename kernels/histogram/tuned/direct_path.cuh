@@ -16,7 +16,7 @@ __global__ __launch_bounds__(direct_threads) void count_directly(input<Sample> i
   block_fill(owners, direct_cache_slots, vacant);
   block_fill(counts, direct_cache_slots, 0);
   __syncthreads();
-  wait_for_zeroed_output();
+  wait_for_previous_kernel();
 
   for (u32 i = blockIdx.x * blockDim.x + threadIdx.x; i < in.count; i += gridDim.x * blockDim.x) {
     const u32 channel = i % in.channels;

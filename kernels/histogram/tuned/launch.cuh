@@ -7,6 +7,15 @@
 
 namespace tuned_histogram::detail {
 
+template <class Word>
+__global__ void zero_counts(Word* words, std::size_t count, packed_counts packed) {
+  let_next_kernel_start();
+  const u32 first = blockIdx.x * blockDim.x + threadIdx.x;
+  const u32 stride = gridDim.x * blockDim.x;
+  for (std::size_t i = first; i < count; i += stride) { words[i] = 0; }
+  for (u32 i = first; i < packed.count; i += stride) { packed.words[i] = 0; }
+}
+
 /// Makes CUDA calls until one fails, and keeps that one's status.
 class launcher {
  public:
@@ -28,7 +37,7 @@ class launcher {
     u32 blocks;
     u32 threads;
     u32 shared_bytes = 0;
-    bool overlaps_zeroing = false;  // the kernel directly follows zero_output, and waits for it by itself
+    bool overlaps_previous = false;  // the kernel calls wait_for_previous_kernel()
   };
 
   template <class... Parameters>
@@ -56,7 +65,7 @@ class launcher {
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
     // Code built for an older architecture lacks the wait, even when it runs on a newer card.
-    const bool overlaps = size.overlaps_zeroing && facts.ptxVersion >= 90;
+    const bool overlaps = size.overlaps_previous && facts.ptxVersion >= 90;
     const cudaLaunchConfig_t config{size.blocks, size.threads, size.shared_bytes,
                                     stream_,     &overlap,     overlaps ? 1U : 0U};
     if (status_ == cudaSuccess) { status_ = cudaLaunchKernelExC(&config, kernel, arguments); }
@@ -69,8 +78,7 @@ class launcher {
 
 template <class Sample, class Rule>
 void launch_partitioned(launcher& gpu, const input<Sample>& in, const Rule& rule, const output& out,
-                        const partition_plan& layout, const tuning& tune, void* scratch) {
-  char* base = static_cast<char*>(scratch) + -reinterpret_cast<std::uintptr_t>(scratch) % vector_bytes;
+                        const partition_plan& layout, const tuning& tune, char* base) {
   const sorted_tiles tiles{reinterpret_cast<uint4*>(base), reinterpret_cast<u16*>(base + layout.starts_offset),
                            reinterpret_cast<u32*>(base + layout.totals_offset),
                            divide_up(in.vectors, layout.threads * split_vectors(sizeof(Sample)))};
@@ -96,10 +104,11 @@ void launch_plan(launcher& gpu, const Sample* samples, const Rule& rule, const o
                  const plan& chosen, const tuning& tune, void* scratch) {
   const u64 resident_blocks = 4 * gpu.limits().multiprocessors;
   const u64 words = u64{problem.bins} * problem.active_channels * problem.counter_bytes / sizeof(u32);
-  constexpr u32 zero_threads = 256;
-  gpu.launch(zero_output<u32>,
-             {static_cast<u32>(std::min(divide_up(words, 8 * zero_threads), resident_blocks)), zero_threads},
-             static_cast<u32*>(out.counters), words);
+  char* base = static_cast<char*>(scratch) + -reinterpret_cast<std::uintptr_t>(scratch) % vector_bytes;
+  const packed_counts packed{reinterpret_cast<u32*>(base), chosen.shared.packed_words};
+  constexpr u32 plain_threads = 256;
+  const u32 zero_blocks = std::min(divide_up(words, 8 * plain_threads), resident_blocks);
+  gpu.launch(zero_counts<u32>, {zero_blocks, plain_threads}, static_cast<u32*>(out.counters), words, packed);
 
   for (u64 done = 0; done < problem.pixels; done += chosen.batch_pixels) {
     const input<Sample> in(samples + done * problem.channels, std::min(problem.pixels - done, chosen.batch_pixels),
@@ -107,10 +116,14 @@ void launch_plan(launcher& gpu, const Sample* samples, const Rule& rule, const o
     if (chosen.taken == path::shared) {
       const shared_plan& layout = chosen.shared;
       gpu.launch(count_in_shared<Sample, Rule>, {layout.blocks, layout.threads, layout.shared_bytes, done == 0}, in,
-                 rule, out, layout);
+                 rule, out, layout, packed);
+      if (packed.count != 0) {
+        gpu.launch(widen_counts<packed_counts>, {divide_up(packed.count, plain_threads), plain_threads, 0, true},
+                   packed, out);
+      }
     } else if constexpr (sizeof(Sample) > 1) {  // the values of a byte always fit in shared memory
       if (chosen.taken == path::partitioned) {
-        launch_partitioned(gpu, in, rule, out, chosen.partition, tune, scratch);
+        launch_partitioned(gpu, in, rule, out, chosen.partition, tune, base);
       } else {
         const u32 blocks = std::min(divide_up<u64>(in.count, direct_threads), resident_blocks);
         gpu.launch(count_directly<Sample, Rule>, {blocks, direct_threads, 0, done == 0}, in, rule, out);

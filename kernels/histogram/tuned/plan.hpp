@@ -12,9 +12,10 @@ using u16 = std::uint16_t;
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 
-/// A multiple of 3 and 4, so that each position in a thread's vectors always belongs to the same channel.
-inline constexpr u32 block_threads = 960;
 inline constexpr u32 warp_threads = 32;
+/// Blocks are multiples of this, so that each position in a thread's vectors always belongs to the same channel.
+inline constexpr u32 thread_step = 3 * warp_threads;
+inline constexpr u32 block_threads = 10 * thread_step;
 inline constexpr u32 vector_bytes = 16;
 inline constexpr u32 vectors_in_flight = 4;
 inline constexpr u32 byte_values = 256;
@@ -65,6 +66,7 @@ struct shared_plan {
   u32 threads;
   u32 blocks;
   u32 shared_bytes;
+  u32 packed_words;  // of scratch for the flush, or 0 to flush straight to the output
 };
 
 /// Tiles are sorted by part, a power-of-two run of one channel's bins. Then each part is counted in shared memory.
@@ -108,6 +110,10 @@ inline constexpr u32 most_cells = 40960;
 /// A table entry has 15 bits for its bin.
 inline constexpr u32 most_table_bins = 1U << 14U;
 inline constexpr u32 most_cursors = 4096;
+/// L1 and shared memory are one store. A block that comes this near its limit leaves L1 at its smallest.
+inline constexpr u32 last_l1_step = 31 * 1024 + 512;
+/// With fewer, a plain flush costs less than another kernel.
+inline constexpr u32 least_packed_counters = 16384;
 
 inline bool plan_shared(const shape& problem, u32 multiprocessors, u32 words, const tuning& tune, plan& result) {
   const bool by_value = problem.sample_bytes == 1;
@@ -140,6 +146,15 @@ inline bool plan_shared(const shape& problem, u32 multiprocessors, u32 words, co
       problem.sample_bytes <= 2 && counters * warp_threads <= std::min(affordable, words - table_words);
   s.replicas = replicate ? warp_threads : 1;
   s.shared_bytes = (counters * s.replicas + table_words) * sizeof(u32);
+  // Loads that overrun L1 are slower than fewer loads.
+  if (s.shared_bytes + last_l1_step > words * sizeof(u32)) {
+    s.threads = std::min(s.threads, block_threads - thread_step);
+  }
+  const bool packable = s.slices == 1 && s.replicas == 1 && counters / 2 <= 64 * s.threads;
+  if (packable && counters >= least_packed_counters && samples / peers >= counters) {
+    s.packed_words = counters / 2;  // an odd one out is a spare
+    result.scratch_bytes = s.packed_words * sizeof(u32) + vector_bytes;
+  }
   return true;
 }
 
@@ -163,7 +178,6 @@ inline bool plan_partition(const shape& problem, u32 words, const tuning& tune, 
   const u32 fixed_words = 2 * (p.parts + 1) * p.replicas + p.split_cells + 1;
   const u32 thread_samples = split_vectors(problem.sample_bytes) * vector_bytes / problem.sample_bytes;
   const u32 thread_bytes = thread_samples * (problem.range ? problem.sample_bytes : sizeof(u16));
-  constexpr u32 thread_step = 3 * warp_threads;
   if (fixed_words + thread_step * thread_bytes / sizeof(u32) > words) { return false; }
   p.threads =
       std::min<u32>((words - fixed_words) * sizeof(u32) / thread_bytes / thread_step * thread_step, block_threads);

@@ -32,6 +32,14 @@ TEST(histogram_plan, partitions_only_long_inputs) {
   EXPECT_STREQ(path_for(h100, 1U << 24U, false, 1000), "direct");
 }
 
+TEST(histogram_plan, packs_the_flush_and_spares_l1_only_for_many_counters) {
+  const auto shared = [](u32 bins) { return make_plan({7'000'000, 1, 1, bins, 4, 8, false}, h100).shared; };
+  EXPECT_EQ(shared(8192).packed_words, 0U);
+  EXPECT_EQ(shared(50'001).packed_words, 25'001U);
+  EXPECT_EQ(shared(49'000).threads, block_threads);
+  EXPECT_LT(shared(50'000).threads, block_threads);
+}
+
 TEST(histogram_plan, stays_within_every_limit) {
   for (int round = 0; round < 100'000; ++round) {
     kduel::rng random(2, round);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "level_table.cuh"
+#include "packed_flush.cuh"
 
 namespace tuned_histogram::detail {
 
@@ -22,11 +23,13 @@ __device__ auto slice_rule(const Rule& rule, u32 first, u32 width, u32* entries,
 
 template <class Sample, class Rule>
 __global__ __launch_bounds__(block_threads, 1) void count_in_shared(input<Sample> in, Rule rule, output out,
-                                                                    shared_plan layout) {
+                                                                    shared_plan layout, packed_counts packed) {
   constexpr bool by_value = sizeof(Sample) == 1;
+  // Four vectors a thread overrun a small L1, but narrow samples are short of instructions and want the longer loop.
+  constexpr u32 at_once = sizeof(Sample) <= 2 ? 4 : 3;
   const u32 stride = gridDim.x / layout.slices * blockDim.x;
   u32 index = blockIdx.x / layout.slices * blockDim.x + threadIdx.x;
-  uint4 next[vectors_in_flight] = {};
+  uint4 next[at_once] = {};
   in.load(next, index, stride);  // under way while the block sets itself up
 
   const u32 first = blockIdx.x % layout.slices * layout.width;
@@ -47,12 +50,12 @@ __global__ __launch_bounds__(block_threads, 1) void count_in_shared(input<Sample
   __syncthreads();
 
   // Samples that do not count go to a spare counter, which costs less than a branch round the increment.
-  for (; index < in.vectors; index += vectors_in_flight * stride) {
-    uint4 current[vectors_in_flight];
+  for (; index < in.vectors; index += at_once * stride) {
+    uint4 current[at_once];
     memcpy(current, next, sizeof current);
-    in.load(next, index + vectors_in_flight * stride, stride);
+    in.load(next, index + at_once * stride, stride);
 #pragma unroll
-    for (u32 k = 0; k < vectors_in_flight; ++k) {
+    for (u32 k = 0; k < at_once; ++k) {
       if (index + k * stride >= in.vectors) { break; }
       const auto samples = unpack<Sample>(current[k]);
 #pragma unroll
@@ -64,7 +67,7 @@ __global__ __launch_bounds__(block_threads, 1) void count_in_shared(input<Sample
   }
   __syncthreads();
 
-  wait_for_zeroed_output();
+  wait_for_previous_kernel();
   const auto count_at = [&](u32 channel, u32 i) {
     const u32* copies = counters + (channel * row + i) * replicas;
     if (replicas == 1) { return *copies; }
@@ -79,6 +82,9 @@ __global__ __launch_bounds__(block_threads, 1) void count_in_shared(input<Sample
       const u32 count = bin < out.bins ? count_at(i / byte_values, i % byte_values) : 0;
       if (count != 0) { out.add(i / byte_values * out.bins + bin, count); }
     }
+  } else if (packed.count != 0) {
+    let_next_kernel_start();
+    packed.flush(counters, out);
   } else {
     for (u32 channel = 0; channel < in.active_channels; ++channel) {
       out.flush(channel * out.bins + first, width, [&](u32 i) { return count_at(channel, i); });
