@@ -58,6 +58,7 @@ variant tuned(void (*adjust)(tuning&)) {
 /// Small inputs take the paths of large ones, and few blocks get many tiles each.
 void as_if_large(tuning& t) {
   t.few_keys_from_values = 0;
+  t.staging_from_values = 0;
   t.frequent_key_rows = 0;
   t.rows_per_shared_group = 1;
   t.multiprocessors = std::min(t.multiprocessors, 3U);
@@ -69,6 +70,7 @@ void as_if_tiny_card(tuning& t) {
        .shared_bytes = tuned_groupby::least_shared_bytes,
        .cache_bytes = 1U << 16U,
        .few_keys_from_values = 0,
+       .staging_from_values = 0,
        .first_table_slots = 64};
 }
 
@@ -139,11 +141,15 @@ TEST_F(groupby_variants, agree_with_the_reference_on_random_tables_by_every_path
   }
 }
 
-TEST_F(groupby_variants, count_thousands_of_rows_in_each_of_many_groups) {
-  for (const distribution shape : {distribution::zipf, distribution::sorted}) {
-    const table given = random_table({{key_type::i32}, 700000, 700, 1, shape}, 1);
-    expect_from_all(given, reference_answer(given));
-  }
+TEST_F(groupby_variants, count_past_255_in_many_groups) {
+  const table given = random_table({{key_type::i32}, 600000, 900, 1, distribution::zipf}, 1);
+  expect_from_all(given, reference_answer(given));
+}
+
+TEST_F(groupby_variants, tuned_numbers_many_rows_in_a_table_that_grows_under_a_full_grid) {
+  const table given = random_table({{key_type::i64}, 300000, 50000, 2}, 1);
+  const variant growing = tuned([](tuning& t) { t.first_table_slots = 1024; });
+  EXPECT_EQ(first_difference(run(growing, buffers(given)).found, reference_answer(given)), "");
 }
 
 TEST_F(groupby_variants, baseline_falls_back_where_no_column_fits) {

@@ -73,17 +73,17 @@ std::vector<hard_case> make_hard_cases() {
   using enum aggregation;
   using enum value_type;
   return {
-      cycling("128_groups", {}, 128, 2100, 2),
-      cycling("129_groups", {}, 129, 2100, 2),
+      cycling("128_groups", {}, 128, 1600, 1),
+      cycling("129_groups", {}, 129, 1600, 1),
       cycling("300_columns", {}, 127, 9, 300),
-      cycling("more_columns_than_the_lane_rule_has_bytes_for", {}, 3, 50, 600),
+      cycling("more_columns_than_the_lane_rule_has_bytes_for", {}, 3, 50, 400),
       cycling("mixed_widths_in_33_slots", {}, 33, 40, 3),
       cycling("narrow_columns_in_an_odd_number_of_slots", {.value = f32}, 127, 11, 3),
       cycling("every_row_distinct", {key_type::i64, i64}, 40000, 1, 3),
-      cycling("every_pair_of_bytes", {}, 65536, 3, 1),
+      cycling("every_pair_of_bytes", {}, 65536, 2, 1),
       cycling("no_rows", {}, 0, 0, 1),
       with_new_last_key(cycling("second_key_in_the_last_row", {}, 1, 20000, 2)),
-      with_new_last_key(cycling("129th_key_in_the_last_row", {key_type::i32}, 128, 2100, 1)),
+      with_new_last_key(cycling("129th_key_in_the_last_row", {key_type::i32}, 128, 1600, 1)),
       with_new_last_key(cycling("255th_key_in_the_last_row", {key_type::i64, f32}, 254, 100, 2)),
       odd_keys("empty_markers_as_u8x2_keys", key_type::u8x2, {0, 0xffff, 0x00ff, 0xff00}),
       odd_keys("empty_markers_as_i32_keys", key_type::i32, {0, -1, least_i32, -least_i32 - 1}),

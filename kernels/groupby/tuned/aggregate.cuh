@@ -105,7 +105,8 @@ __global__ void __launch_bounds__(aggregate_threads<FewKeys>, 1)
   if (given.work.has_few_keys() != FewKeys) { return; }
   const auto grid = cooperative_groups::this_grid();
   const u32 groups = *given.group_count;
-  const plan chosen = make_plan(given.tuned, {given.rows, groups, given.count, sizeof(typename Op::total), FewKeys});
+  const plan chosen = make_plan(given.tuned, {given.rows, groups, given.count, sizeof(typename Op::total), FewKeys,
+                                              given.work.state->pattern.scattered});
   if (grid_thread() == 0) {
     const u32 earlier_passes = given.follows_another ? given.work.state->chosen.passes : 0;
     given.work.state->chosen = chosen;

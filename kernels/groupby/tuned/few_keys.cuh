@@ -140,6 +140,15 @@ __global__ void __launch_bounds__(few_keys_threads, 2)
                               &work.state->few_groups, limit};
   auto* const row_numbers = static_cast<u8*>(work.numbers);
   u32 known = 0;
+  const auto learn = [&](u32 first, u32 unknown) {
+    claim_unknown(keys, cache, first, unknown);
+    const bool few = number_claimed(keys, table, cache, known);
+    if (!few && threadIdx.x == 0) { work.state->too_many_keys = 1; }
+    return few;
+  };
+  // A few keys from each thread are enough to keep most of the first tile out of the slow loop below.
+  if (!learn(ahead.first, ahead.present(keys.rows) & 3U)) { return; }
+
   for (u32 tile = tiles.begin; tile < tiles.end; ++tile) {
     const u32 first = tile * tile_rows + threadIdx.x * count;
     const auto batch = ahead;
@@ -149,7 +158,7 @@ __global__ void __launch_bounds__(few_keys_threads, 2)
 
     // The few rows that are left read their keys again rather than hold them in registers.
     while (true) {
-      for (u32 rest = known > 0 ? unknown : 0; rest != 0; rest &= rest - 1) {
+      for (u32 rest = unknown; rest != 0; rest &= rest - 1) {
         const u32 i = __ffs(rest) - 1;
         const u32 found = cache.find(keys.of_row(first + i));
         if (found >= cache.missing) { continue; }
@@ -158,11 +167,7 @@ __global__ void __launch_bounds__(few_keys_threads, 2)
         unknown ^= 1U << i;
       }
       if (__syncthreads_or(unknown != 0) == 0) { break; }
-      claim_unknown(keys, cache, first, unknown);
-      if (!number_claimed(keys, table, cache, known)) {
-        if (threadIdx.x == 0) { work.state->too_many_keys = 1; }
-        return;
-      }
+      if (!learn(first, unknown)) { return; }
     }
   }
 

@@ -98,10 +98,8 @@ void number_rows(launcher& queue, const tuning& tuned, const Keys& keys, const w
   const u32 byte_groups = least(most(countable, row_counter::word_groups) - row_counter::word_groups,
                                 least(tuned.shared_bytes, 131U * 1024) - row_counter::word_bytes) /
                           4 * 4;
-  const bool samples = keys.rows / 4 > tuned.frequent_key_rows;
-  const u32 frequent_from = samples ? u64{tuned.frequent_key_rows} * sample_rows / keys.rows + 1 : 0;
   queue.launch(number_many_keys<Keys>, {blocks, many_keys_threads, row_counter::word_bytes + byte_groups}, keys, work,
-               many_keys_sizes{first_slots, final_slots, capacity, byte_groups, frequent_from});
+               many_keys_sizes{first_slots, final_slots, capacity, byte_groups, tuned.frequent_key_rows});
 }
 
 template <class Op>

@@ -1,6 +1,7 @@
 // Numbers the rows with four bytes each, for any number of keys. Frequent keys get the lowest numbers.
 #pragma once
 
+#include "key_sample.cuh"
 #include "row_counter.cuh"
 #include "workspace.cuh"
 
@@ -8,68 +9,16 @@
 
 namespace tuned_groupby::detail {
 
-constexpr u32 many_keys_threads = 1024;
+constexpr u32 many_keys_threads = sample_threads;
 constexpr int many_keys_batch = 4;
 constexpr u32 growth = 16;
-constexpr u32 sample_rows = many_keys_threads * many_keys_batch;
 
 struct many_keys_sizes {
   u32 first_slots;
   u32 final_slots;
   u32 capacity;
   u32 byte_groups;
-  u32 frequent_from;  // how often a key must occur in the sample to matter; 0 for no sample
-};
-
-/// The keys of some scattered rows, held by one block, with an estimate of how often each occurs among them.
-template <class Keys>
-class key_sample {
- public:
-  /// Uses `counters` zeroed words of shared memory. Returns whether the order of numbering matters: some key occurs
-  /// `least_times`, and there are rare ones that could be numbered before it.
-  __device__ bool draw(const Keys& keys, u32 counters, u32 least_times) {
-    const auto counter = [&](int i) { return dynamic_shared<u32>() + __umulhi(hash(keys_[i]), counters); };
-    bool present[many_keys_batch];
-#pragma unroll
-    for (int i = 0; i < many_keys_batch; ++i) {
-      const u32 row = __umulhi(hash(threadIdx.x * many_keys_batch + i), keys.rows);
-      keys_[i] = keys.of_row(row);
-      present[i] = is_valid(keys.valid, row);
-    }
-    __syncthreads();
-#pragma unroll
-    for (int i = 0; i < many_keys_batch; ++i) {
-      if (present[i]) { atomicAdd(counter(i), 1); }
-    }
-    __syncthreads();
-#pragma unroll
-    for (int i = 0; i < many_keys_batch; ++i) { seen_[i] = present[i] ? *counter(i) : 0; }
-    const bool any_rare = __syncthreads_or(seen_at_least(1) != seen_at_least(frequent)) != 0;
-    return any_rare && __syncthreads_or(seen_at_least(max(least_times, frequent)) != 0) != 0;
-  }
-
-  __device__ void number_frequent(const Keys& keys, const key_table<Keys>& table) const {
-#pragma unroll 1
-    for (u32 times = very_frequent; times >= frequent; times /= very_frequent / frequent) {
-      u32 numbers[many_keys_batch] = {};
-      table.find_or_add(keys, keys_, seen_at_least(times), numbers);
-      __syncthreads();
-    }
-  }
-
- private:
-  static constexpr u32 frequent = 16;        // 0.4% of the rows: about what one address in L2 can take
-  static constexpr u32 very_frequent = 128;  // at most 32 keys, so these are sure to be among the hot groups
-
-  [[nodiscard]] __device__ u32 seen_at_least(u32 times) const {
-    u32 chosen = 0;
-#pragma unroll
-    for (int i = 0; i < many_keys_batch; ++i) { chosen |= seen_[i] >= times ? 1U << i : 0; }
-    return chosen;
-  }
-
-  typename Keys::word keys_[many_keys_batch] = {};
-  u32 seen_[many_keys_batch] = {};
+  u32 frequent_key_rows;
 };
 
 /// Numbers a warp's tiles, and stops at the first for which the table gives up.
@@ -117,27 +66,37 @@ __global__ void __launch_bounds__(many_keys_threads, 1)
   };
   counter.clear();
   resize_table(sizes.first_slots);
-  const bool samples = sizes.frequent_from != 0;
+  const bool samples = keys.rows / 8 > sizes.frequent_key_rows;
   key_sample<Keys> sample;
   if (blockIdx.x == 0) {
-    const bool skewed =
-        samples && sample.draw(keys, (row_counter::word_bytes + sizes.byte_groups) / 4, sizes.frequent_from);
+    const u32 counters = (row_counter::word_bytes + sizes.byte_groups) / 4;
+    const key_pattern pattern = samples ? sample.draw(keys, counters, sizes.frequent_key_rows) : key_pattern{};
     counter.clear();
     if (threadIdx.x == 0) {
       *keys.group_count = 0;
-      work.state->has_frequent_keys = skewed ? 1 : 0;
+      work.state->pattern = pattern;
     }
   }
   grid.sync();
-  if (samples && work.state->has_frequent_keys != 0) {
+  if (samples && work.state->pattern.frequent_first) {
     if (blockIdx.x == 0) { sample.number_frequent(keys, table); }
     grid.sync();
   }
 
   range tiles = range{0, divide_up(keys.rows, warp_size * many_keys_batch)}.part(
       threadIdx.x / warp_size * gridDim.x + blockIdx.x, grid_threads() / warp_size);
+  // One warp of each block goes first with one tile. A full grid at once would fight over the same few entries.
+  bool scouting = samples && keys.rows > 2 * grid_threads() && work.state->pattern.scattered;
   while (true) {
+    const u32 end = tiles.end;
+    if (scouting) { tiles.end = min(tiles.begin + (threadIdx.x < warp_size ? 1 : 0), end); }
     number_tiles(keys, table, counter, tiles, static_cast<uint4*>(work.numbers));
+    tiles.end = end;
+    if (scouting) {
+      scouting = false;
+      __syncthreads();
+      continue;
+    }
     if (table.slots == sizes.final_slots) { break; }
     grid.sync();
     const u32 groups = *keys.group_count;

@@ -24,12 +24,14 @@ struct tuning {
 
   /// Below this many values, looking for few keys costs more in launches than it can save.
   u32 few_keys_from_values = 1U << 22U;
+  /// Below this many values, staging totals side by side costs more in barriers than it saves in atomics.
+  u32 staging_from_values = 1U << 17U;
   /// A key is worth finding by sampling, and keeping out of global atomics, from this many rows on.
-  u32 frequent_key_rows = 8192;
+  u32 frequent_key_rows = 4096;
   /// The key table starts at a size that stays in L2, and grows when it is half full.
   u32 first_table_slots = 1U << 21U;
   /// Every block empties its shared totals into the output, which pays only for groups with this many rows.
-  u32 rows_per_shared_group = 1024;
+  u32 rows_per_shared_group = 64;
 };
 
 constexpr u32 least_shared_bytes = 4096;
@@ -103,6 +105,7 @@ struct shape {
   u32 columns;
   u32 total_bytes;
   bool few_keys;
+  bool scattered;
 };
 
 /// Shared memory always holds one group more than the plan says: the rows with a null key.
@@ -119,7 +122,9 @@ TUNED_GROUPBY_ANYWHERE constexpr plan make_plan(const tuning& tuned, const shape
 
   chosen.hot_groups = chosen.shared_groups = least(job.groups, least(slots / (4 * warp_size), 128U) - 1);
   const u32 cold_groups = job.groups - chosen.hot_groups;
-  const u32 cold_slots = least(slots - (chosen.hot_groups + 1) * warp_size, job.rows / tuned.rows_per_shared_group);
+  // At the end of a run of one key, a warp's lanes all go for one shared total. So runs must be long.
+  const u32 worthwhile = job.rows / tuned.rows_per_shared_group / (job.scattered ? 1 : 16);
+  const u32 cold_slots = least(slots - (chosen.hot_groups + 1) * warp_size, worthwhile);
   if (cold_groups <= cold_slots) {
     chosen.route = path::shared_atomics;
     chosen.shared_groups = job.groups;
@@ -128,8 +133,9 @@ TUNED_GROUPBY_ANYWHERE constexpr plan make_plan(const tuning& tuned, const shape
   }
 
   chosen.route = path::global_atomics;
+  if (job.columns == 1 || u64{job.rows} * job.columns < tuned.staging_from_values) { return chosen; }
   // Groups are numbered as they appear, so where nearly every row has its own, a column's atomics are adjacent as is.
-  if (job.columns == 1 || job.groups > job.rows - job.rows / 8) { return chosen; }
+  if (job.groups > job.rows - job.rows / 8) { return chosen; }
   // L2 does one atomic a sector at a time, so a pass never takes less than a sector of columns.
   const u32 cached_columns = tuned.cache_bytes / job.total_bytes / job.groups;
   chosen.width = widest_for(job.columns);

@@ -7,11 +7,17 @@ namespace tuned_groupby::detail {
 
 constexpr u32 few_table_slots = 2048;
 
+/// What a sample of the keys showed. It steers speed only.
+struct key_pattern {
+  bool frequent_first;  // some keys are worth numbering before the others
+  bool scattered;       // nearby rows mostly differ
+};
+
 /// Lies at the start of the scratch memory.
 struct progress {
   plan chosen;
   u32 any_doubtful;
-  u32 has_frequent_keys;
+  key_pattern pattern;
 
   // Zeroed before the search for few keys.
   u32 too_many_keys;
