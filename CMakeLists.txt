@@ -7,7 +7,10 @@ project(kduel VERSION 0.1.0 DESCRIPTION "Checks and times old and new GPU kernel
 
 option(KDUEL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KDUEL_WERROR "Treat compiler warnings as errors" OFF)
-set(KDUEL_WORKLOADS "examples;groupby;histogram;rows" CACHE STRING "The folders of kernels/ to build")
+if(PROJECT_IS_TOP_LEVEL)
+  set(default_workloads examples groupby histogram rows)
+endif()
+set(KDUEL_WORKLOADS "${default_workloads}" CACHE STRING "The folders of kernels/ to build")
 
 include(cmake/toolchain.cmake)
 include(cmake/kduel-module.cmake)
@@ -24,3 +27,7 @@ add_subdirectory(tools/kduel)
 foreach(folder IN LISTS KDUEL_WORKLOADS)
   add_subdirectory(kernels/${folder})
 endforeach()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+endif()

@@ -1,7 +1,7 @@
 # kduel_add_module(NAME SOURCE...) builds NAME.so, which a sweep can name as its "module".
 
-# The options that code inside a module needs. Without the last two, two builds loaded side by side would share the
-# statics of inline functions.
+# The options that code inside a module needs. Hidden symbols, and no "unique" ones, keep two builds that are loaded
+# side by side from sharing the statics of inline functions.
 function(kduel_module_options target)
   target_link_libraries(${target} PRIVATE kduel::workload)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden

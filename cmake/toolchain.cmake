@@ -22,8 +22,8 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
 endif()
 
 enable_language(CUDA)
-find_package(CUDAToolkit 12.4 REQUIRED)
-find_package(CCCL REQUIRED HINTS "${CUDAToolkit_LIBRARY_DIR}/cmake/cccl" "${CUDAToolkit_LIBRARY_DIR}/cmake")
+find_package(CUDAToolkit 13.0 REQUIRED)
+find_package(CCCL REQUIRED HINTS "${CUDAToolkit_LIBRARY_DIR}/cmake/cccl")
 
 # Older CMake does not know nvcc's flag for C++20.
 if(NOT DEFINED CMAKE_CUDA20_STANDARD_COMPILE_OPTION)

@@ -18,7 +18,9 @@ if(KDUEL_TESTS AND examples IN_LIST KDUEL_WORKLOADS)
   kduel_stage(sandbox SOURCES testing/sandbox.cpp USES kduel_result GTest::gmock)
 
   kduel_test(cli_test
-    SOURCES build_test.cpp compile_test.cpp gate_test.cpp resume_test.cpp revisions_test.cpp run_test.cpp
+    SOURCES build_test.cpp compile_test.cpp gate_test.cpp install_test.cpp resume_test.cpp revisions_test.cpp
+            run_test.cpp
     LIBRARIES kduel_sandbox DEPENDS kduel host_faults workload_sum workload_total)
+  set_source_files_properties(install_test.cpp PROPERTIES COMPILE_DEFINITIONS KDUEL_CMAKE="${CMAKE_COMMAND}")
   kduel_test(gpu_e2e_test GPU SOURCES gpu_test.cpp LIBRARIES kduel_sandbox DEPENDS kduel device_faults)
 endif()

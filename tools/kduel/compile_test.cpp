@@ -77,6 +77,16 @@ TEST_F(compiling, lets_sides_differ_in_build_keys) {
   EXPECT_EQ(checked().differences.at(0).files, strings{"(defines)"});
 }
 
+TEST_F(compiling, duels_two_copies_of_a_library_and_notices_one_that_is_not_read) {
+  write("w.cpp", workload("#include <mark.hpp>", "mark"));
+  write("v1/mark.hpp", "constexpr int mark = 1;\n");
+  write("v2/below/mark.hpp", "constexpr int mark = 2;\n");
+  write("sweep.json", R"({"source": "w.cpp", "include": "v1", "old": "v", "new": {"include": "v2/below"}})");
+  EXPECT_EQ(marks({}), "1 2");
+  write("sweep.json", R"({"source": "w.cpp", "include": "v1", "old": "v", "new": {"include": "v2"}})");
+  EXPECT_THAT(expect(2, {"gate", "sweep.json"}).err, HasSubstr("no header was read from"));
+}
+
 TEST_F(compiling, shows_the_compilers_words_and_keeps_an_earlier_result) {
   write("r.json", "earlier");
   write("w.cpp", workload("", "no_such_name"));

@@ -5,8 +5,6 @@
 #include <kduel/compile/parallel.hpp>
 #include <kduel/compile/toolchain.hpp>
 
-#include <set>
-
 namespace kduel {
 
 namespace {
@@ -18,6 +16,10 @@ void record(const std::map<fs::path, std::string>& used, const cache_folder& cac
   for (const auto& [path, digest] : used) {
     if (is_inside(path, header_folder())) { continue; }
     const fs::path file = original_name(fs::weakly_canonical(path));
+    for (std::size_t i = 0; i < side.spec.includes.size(); ++i) {
+      const fs::path& include = side.spec.includes[i];
+      if (is_inside(path, include) || is_inside(file, roots[i + 1])) { module.used_includes.insert(include); }
+    }
     const auto root = std::ranges::find_if(roots, [&](const fs::path& folder) { return is_inside(file, folder); });
     if (is_inside(file, cache.root()) && !is_inside(file, cache.root() / "trees")) { continue; }
     side.require_own(path);

@@ -3,6 +3,8 @@
 
 #include <kduel/compile/isolate.hpp>
 
+#include <set>
+
 namespace kduel {
 
 struct built_module {
@@ -12,6 +14,9 @@ struct built_module {
 
   /// The user's own files that went into it, by a name that is the same at every revision, with their digests.
   std::map<std::string, std::string> made_from;
+
+  /// Those of its include folders from which a file was read.
+  std::set<fs::path> used_includes;
 
   /// Changes if its code could have.
   std::string identity;

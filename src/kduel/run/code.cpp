@@ -103,6 +103,30 @@ module_set::module_set(const std::vector<matched_sweep>& sweeps, locator& places
     module.workloads = worker.workloads_in(module.files, module.name);
     modules_.push_back(std::move(module));
   }
+  for (const auto& one : sweeps) {
+    for (const auto& [old_side, new_side] : one.matchups) {
+      if (!old_side) { continue; }
+      require_includes_used(one, *old_side, new_side);
+      require_includes_used(one, new_side, *old_side);
+    }
+  }
+}
+
+void module_set::require_includes_used(const matched_sweep& owner, const side_spec& side,
+                                       const side_spec& rival) const {
+  for (const auto& include : side.build.module.empty() ? side.build.includes : std::vector<fs::path>{}) {
+    const auto reads_it = [&](const named_values& macros) {
+      const loaded_module& module = of(owner, side, macros);
+      return module.used_includes.contains(module.side.follow(include));
+    };
+    if (std::ranges::count(rival.build.includes, include) == 0 &&
+        std::ranges::none_of(owner.macro_settings, reads_it)) {
+      side.where.refuse(
+          fmt::format("no header was read from {}, which only this side includes, so it may have been built "
+                      "against another copy; are the headers in a folder below?",
+                      include.string()));
+    }
+  }
 }
 
 const loaded_module& module_set::of(const matched_sweep& owner, const side_spec& side, const named_values& axes) const {

@@ -53,6 +53,8 @@ class module_set {
   [[nodiscard]] const std::vector<loaded_module>& all() const { return modules_; }
 
  private:
+  void require_includes_used(const matched_sweep& owner, const side_spec& side, const side_spec& rival) const;
+
   std::vector<build_spec> specs_;
   std::vector<loaded_module> modules_;
 };
