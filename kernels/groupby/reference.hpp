@@ -22,6 +22,17 @@ KDUEL_ANYWHERE inline bool bit_is_set(const u32* bitmap, u32 row) {
   return bitmap == nullptr || (bitmap[row / 32] & (1U << (row % 32))) != 0;
 }
 
+/// `fmin` and `fmax` skip NaN, as the workload does.
+KDUEL_ANYWHERE inline double combined(double a, double b, aggregation operation) {
+  if (operation == aggregation::sum) { return a + b; }
+  return operation == aggregation::min ? ::fmin(a, b) : ::fmax(a, b);
+}
+
+KDUEL_ANYWHERE inline std::int64_t combined(std::int64_t a, std::int64_t b, aggregation operation) {
+  if (operation == aggregation::sum) { return static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b); }
+  return (a < b) == (operation == aggregation::min) ? a : b;
+}
+
 /// The aggregate of some rows. Floats are held as double and integers as int64, whatever their column's width.
 template <class Wide>
 struct partial {
@@ -30,17 +41,7 @@ struct partial {
 
   KDUEL_ANYWHERE void include(const partial& other, aggregation operation) {
     if (other.values == 0) { return; }
-    if (values == 0) {
-      value = other.value;
-    } else if constexpr (std::is_floating_point_v<Wide>) {
-      value = operation == aggregation::sum   ? value + other.value
-              : operation == aggregation::min ? ::fmin(value, other.value)
-                                              : ::fmax(value, other.value);
-    } else if (operation == aggregation::sum) {
-      value = static_cast<Wide>(static_cast<std::uint64_t>(value) + static_cast<std::uint64_t>(other.value));
-    } else if ((other.value < value) == (operation == aggregation::min)) {
-      value = other.value;
-    }
+    value = values == 0 ? other.value : combined(value, other.value, operation);
     values += other.values;
   }
 };

@@ -100,8 +100,8 @@ struct shared_slots {
         }
       }
 #pragma unroll
-      for (int i = 0; i < rows_in_flight; ++i) {
-        if (held.count && group[i] != nothing) { atomicAdd(sizes() + replica_start + group[i], 1); }
+      for (const u32 counted : group) {
+        if (held.count && counted != nothing) { atomicAdd(sizes() + replica_start + counted, 1); }
       }
     }
   }

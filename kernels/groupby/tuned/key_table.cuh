@@ -24,7 +24,7 @@ __device__ inline u32 hash(u64 key) {
 // L2 the frequent keys; it can only be out of date in showing an entry that has no number yet.
 __device__ inline entry<u32> read_entry(const entry<u32>* at, bool fresh) {
   u64 bits = 0;
-  if (fresh) {
+  if (fresh) {  // NOLINT(bugprone-branch-clone): the scopes differ
     asm volatile("ld.relaxed.gpu.global.b64 %0, [%1];" : "=l"(bits) : "l"(at));
   } else {
     asm volatile("ld.relaxed.cta.global.b64 %0, [%1];" : "=l"(bits) : "l"(at));
@@ -35,7 +35,7 @@ __device__ inline entry<u32> read_entry(const entry<u32>* at, bool fresh) {
 __device__ inline entry<u64> read_entry(const entry<u64>* at, bool fresh) {
   u64 key = 0;
   u64 number = 0;
-  if (fresh) {
+  if (fresh) {  // NOLINT(bugprone-branch-clone): the scopes differ
     asm volatile("{ .reg .b128 e; ld.relaxed.gpu.global.b128 e, [%2]; mov.b128 {%0, %1}, e; }"
                  : "=l"(key), "=l"(number)
                  : "l"(at));

@@ -35,7 +35,8 @@ __device__ void number_tiles(const Keys& keys, const key_table<Keys>& table, con
     for (int i = 0; i < many_keys_batch; ++i) { sought[i] = batch[i]; }
     u32 numbers[many_keys_batch] = {};
     if (!table.find_or_add(keys, sought, batch.present(keys.rows), numbers)) { return; }
-    __stcs(row_numbers + place(tiles.begin), same_bits<uint4>(numbers));
+    // A streaming store, so that the numbers do not push the table out of L2.
+    asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(row_numbers + place(tiles.begin)), "r"(numbers[0]), "r"(numbers[1]), "r"(numbers[2]), "r"(numbers[3]));
 #pragma unroll
     for (const u32 number : numbers) { counter.count(number); }
   }

@@ -46,7 +46,7 @@ __device__ void fill(T* cells, std::size_t count, T value, u32 thread, u32 threa
 template <class T, int Count>
 struct alignas(sizeof(T) * Count < 16 ? sizeof(T) * Count : 16) packed {
   using word = std::conditional_t<sizeof(T) >= 4, T, std::conditional_t<sizeof(T) * Count >= 4, u32, std::uint16_t>>;
-  static constexpr int per_word = sizeof(word) / sizeof(T);
+  static constexpr int per_word = sizeof(T) * Count < 4 ? Count : most<int>(4 / sizeof(T), 1);
   word words[Count / per_word];
 
   __device__ T operator[](int i) const {
