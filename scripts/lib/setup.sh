@@ -77,5 +77,5 @@ configure() {
   cmake -S . -B build --log-level=WARNING "${first_time[@]}" "$@" >/dev/null
 }
 
-# build [TARGET...]
-build() { cmake --build build --parallel "$(nproc)" ${1:+--target} "$@"; }
+# build TARGET...
+build() { cmake --build build --parallel "$(nproc)" --target "$@"; }

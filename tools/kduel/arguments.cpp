@@ -12,9 +12,9 @@ namespace kduel::cli {
 
 namespace {
 constexpr const char* overview = R"(Examples:
-  kduel init mine                    write mine.cu and mine.json
-  kduel run mine.json                check and time them
-  kduel gate mine.json --old main    fail if the working tree is wrong, or slower than main
+  kduel init mine                     write mine.cu and mine.json
+  kduel run mine.json                 check and time them
+  kduel gate sweep.json --old main    fail if the working tree is wrong, or slower than main
 
 Exit codes: 0 fine, 1 regression, 2 bad input, 3 wrong result, 4 not measured, 5 undecided.
 `kduel COMMAND --help` has each command's options.)";

@@ -127,7 +127,8 @@ TEST_F(compiling, starts_from_what_init_writes) {
   EXPECT_EQ(load().cases.at(0).id.workload, "mine");
   EXPECT_THAT(expect(2, {"init", "mine"}).err, HasSubstr("already exists"));
   expect(0, {"init", "card"});
-  EXPECT_THAT(expect(0, {"run", "card.json", "--dry-run"}).out, HasSubstr("card n=65536: atomics (old), per_warp"));
+  EXPECT_THAT(expect(0, {"run", "card.json", "--dry-run"}).out,
+              HasSubstr("card n=1048576: one_each (old), sixteen_each"));
 }
 
 }  // namespace

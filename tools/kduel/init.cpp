@@ -16,7 +16,7 @@ struct starter {
   const char* sizes;
 };
 
-constexpr starter device_starter{"total", "atomics", "per_warp", "65536, 16777216"};
+constexpr starter device_starter{"total", "one_each", "sixteen_each", "1048576, 16777216"};
 constexpr starter host_starter{"sum", "in_memory", "masked", "4096, 262144"};
 
 std::string source_of(const starter& example, const std::string& name) {

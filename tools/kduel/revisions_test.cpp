@@ -139,6 +139,12 @@ TEST_F(revisions, list_added_and_removed_variants_and_fail_on_a_new_skip) {
 
   write("w.cpp", workload("", "2", "42", R"(kduel::skip("too hard");)"));
   EXPECT_THAT(expect(4, {"gate", "sweep.json", "--old", "main", "--check-only"}).err, HasSubstr("too hard"));
+
+  commit();
+  write("w.cpp", workload("", "3"));
+  write("sweep.json", R"({"source": "w.cpp", "old": "v", "new": "v"})");
+  EXPECT_EQ(marks(), "3");
+  EXPECT_EQ(checked().cases[0].sides.at(0).presence, presence::added);
 }
 
 }  // namespace

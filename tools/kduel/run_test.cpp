@@ -170,10 +170,10 @@ TEST_F(run, refuses_bad_arguments) {
 
 TEST_F(run, exits_4_for_a_gpu_sweep_with_no_gpu_but_can_still_list_it) {
   variables.emplace_back("CUDA_VISIBLE_DEVICES=-1");
-  write("sweep.json", R"({"workload": "total", "old": "atomics"})");
+  write("sweep.json", R"({"workload": "total", "old": "one_each"})");
   EXPECT_THAT(expect(4, {"run", "sweep.json"}).err, HasSubstr("no GPU"));
-  EXPECT_EQ(expect(0, {"run", "sweep.json", "--dry-run"}).out, "total n=1048576: atomics (old), per_warp\n");
-  EXPECT_THAT(expect(0, {"list"}).out, HasSubstr("variants: atomics, per_warp"));
+  EXPECT_EQ(expect(0, {"run", "sweep.json", "--dry-run"}).out, "total n=1048576: one_each (old), sixteen_each\n");
+  EXPECT_THAT(expect(0, {"list"}).out, HasSubstr("variants: one_each, sixteen_each"));
 }
 
 TEST_F(run, launches_each_side_once_for_a_profiler) {

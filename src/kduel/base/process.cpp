@@ -160,7 +160,7 @@ process_result run_process(const command& started) {
 std::optional<fs::path> find_program(std::string_view name) {
   const bool has_folder = name.find('/') != std::string_view::npos;
   for (const auto& folder : has_folder ? strings{"."} : split(environment_variable("PATH"), ':')) {
-    const fs::path candidate = fs::absolute(fs::path(folder) / name).lexically_normal();
+    fs::path candidate = fs::absolute(fs::path(folder) / name).lexically_normal();
     if (::access(candidate.c_str(), X_OK) == 0 && !fs::is_directory(candidate)) { return candidate; }
   }
   return std::nullopt;

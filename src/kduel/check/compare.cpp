@@ -116,6 +116,7 @@ void canonicalize(table& rows) {
   if (!rows.any_order) { return; }
   // Exact columns lead, so that rounding in the others cannot change which rows meet.
   std::vector<const column*> keys;
+  keys.reserve(rows.columns.size());
   for (const auto& values : rows.columns) { keys.push_back(&values); }
   std::ranges::stable_partition(keys, [](const column* values) { return !values->allowed; });
 

@@ -198,6 +198,7 @@ std::vector<build_unit> measure_builds(const std::vector<costed_unit>& units, co
     std::map<std::string, summed_side> earlier;
     for (const auto& side : unit.sides) {
       std::vector<const compile_job*> parts;
+      parts.reserve(side.build.spec.sources.size());
       for (const auto& source : side.build.spec.sources) { parts.push_back(&job_for(side.build, source)); }
       auto& [facts, code] = earlier[side.label] = sum_of(parts);
       facts.label = side.label;

@@ -39,7 +39,7 @@ void evict(const fs::path& root) {
 }
 
 fs::path chosen_root() {
-  if (const auto given = environment_variable("KDUEL_CACHE"); !given.empty()) { return given; }
+  if (fs::path given = environment_variable("KDUEL_CACHE"); !given.empty()) { return given; }
   if (const auto given = environment_variable("XDG_CACHE_HOME"); !given.empty()) { return fs::path(given) / "kduel"; }
   if (const auto home = environment_variable("HOME"); !home.empty()) { return fs::path(home) / ".cache/kduel"; }
   fail_input("there is no folder for kduel's cache: set HOME or KDUEL_CACHE");

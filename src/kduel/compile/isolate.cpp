@@ -111,6 +111,7 @@ std::string write_copy(const fs::path& original, const fs::path& copy,
 std::vector<isolated_module> isolate(const std::vector<fs::path>& modules, const std::vector<located_build>& sides,
                                      const cache_folder& cache) {
   std::vector<libraries> all;
+  all.reserve(modules.size());
   for (std::size_t i = 0; i < modules.size(); ++i) { all.push_back(libraries_of(modules[i], sides[i])); }
   const auto contested = contested_names(all);
 

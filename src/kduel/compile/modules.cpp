@@ -27,7 +27,7 @@ void record(const std::map<fs::path, std::string>& used, const cache_folder& cac
     const std::string name = root != roots.end() ? file.lexically_relative(*root) : file.filename();
     // Two files of one name must both count.
     std::string& recorded = module.made_from[name];
-    recorded = recorded.empty() || recorded == digest ? digest : digest_of(recorded + digest);
+    recorded = recorded.empty() || recorded == digest ? digest : digest_of(strings{recorded, digest});
   }
 }
 

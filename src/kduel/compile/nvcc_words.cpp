@@ -60,11 +60,10 @@ strings nvcc_inputs(const fs::path& source, const std::vector<fs::path>& include
   return words;
 }
 
-const std::string& checked_nvcc_flag(const std::string& flag) {
+void require_safe_for_nvcc(const std::string& flag) {
   if (!is_plain(flag, " ,[]")) {
     fail_input(R"(nvcc would hand the flag {} to a shell; give paths in "include" and macros in "defines")", flag);
   }
-  return flag;
 }
 
 }  // namespace kduel

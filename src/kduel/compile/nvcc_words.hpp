@@ -12,7 +12,7 @@ namespace kduel {
 strings nvcc_inputs(const fs::path& source, const std::vector<fs::path>& includes,
                     const std::map<std::string, std::string>& defines, const cache_folder& cache);
 
-/// `flag` itself; fails as bad input if it is not safe.
-const std::string& checked_nvcc_flag(const std::string& flag);
+/// Fails as bad input.
+void require_safe_for_nvcc(const std::string& flag);
 
 }  // namespace kduel

@@ -76,7 +76,8 @@ strings nvcc_start(const build_spec& spec, const std::string& arch) {
   if (!has_flag(spec, {"-arch", "--gpu-architecture", "-gencode", "--generate-code"})) {
     words.push_back("-arch=" + arch);
   }
-  for (const auto& flag : spec.flags) { words.push_back(checked_nvcc_flag(flag)); }
+  std::ranges::for_each(spec.flags, require_safe_for_nvcc);
+  append(words, spec.flags);
   return words;
 }
 

@@ -25,10 +25,8 @@ std::string digest_of_order(const case_order& order) {
 /// The sides of the first case that has any to run, for labelling builds as the timings are labelled.
 std::vector<lined_up_side> sides_for_builds(const matched_sweep& matched, const std::vector<planned_case>& cases) {
   for (const auto& planned : cases) {
-    std::vector<lined_up_side> sides;
-    for (std::size_t i = 0; i < planned.specs.size(); ++i) {
-      sides.push_back({planned.order.blank.sides[i], planned.specs[i]});
-    }
+    std::vector<lined_up_side> sides(planned.specs.size());
+    for (std::size_t i = 0; i < sides.size(); ++i) { sides[i] = {planned.order.blank.sides[i], planned.specs[i]}; }
     const auto is_compared = [](const lined_up_side& side) {
       return !side.blank.against.empty() && side.blank.status == side_status::ok;
     };
@@ -103,10 +101,10 @@ run_record session::identify(const std::string& gpu) const {
     sweep_parts.push_back(!spec.sources.empty() && spec.link.empty() ? module.identity : module.side.commit);
     code_parts.push_back(module.identity);
   }
-  std::set<std::string> files;
+  std::set<std::pair<std::string, std::string>> files;
   for (const auto& planned : cases_) {
     for (const auto& [name, file] : planned.order.input_files) {
-      if (files.insert(name + '\0' + file).second) { code_parts.push_back(name + digest_of_file(file)); }
+      if (files.emplace(name, file).second) { code_parts.push_back(name + digest_of_file(file)); }
     }
   }
   for (const auto& one : sweeps_) {
@@ -134,6 +132,14 @@ result session::start() {
   started.runs = {identify(started.environment.gpu)};
   started.notices = places_.notices();
   for (const auto& one : planners_) {
+    const auto& [old_side, new_side] = one.matched().matchups.front();
+    if (!options_.revisions.old_revision.empty() && !old_side->variant.empty() && !new_side.variant.empty() &&
+        old_side->variant != new_side.variant) {
+      started.notices.push_back(
+          fmt::format(R"(the sweep names "{0}" as old, so {1} is held against the old revision's {0}; )"
+                      R"(leave out "old" to hold it against its own former self)",
+                      old_side->variant, new_side.variant));
+    }
     for (const auto& axis : one.workload().axes) {
       if (!axis.defaults.empty()) {
         set_value(started.axis_defaults[one.workload().name], axis.name, axis.defaults.front());

@@ -130,7 +130,7 @@ std::vector<lined_up_side> line_up(const std::vector<matchup>& matchups,
     const auto pairs = wanted_pairs(match, old_has, new_has);
     many_variants = many_variants || pairs.size() > 1;
     for (const auto& [old_variant, new_variant] : pairs) {
-      if (old_spec.variant.empty() && !contains(old_has, old_variant)) {
+      if (old_has.empty() || (old_spec.variant.empty() && !contains(old_has, old_variant))) {
         sides.at(sides.add(new_spec, new_variant, side_role::new_side, new_has)).presence = presence::added;
         continue;
       }

@@ -34,7 +34,8 @@ struct lined_up_side {
   bool is_missing = false;  // named in the sweep, but not declared
 };
 
-/// `variants_of` says which variants a side's build declares. An old side comes before those that meet it.
+/// `variants_of` says which variants a side's build declares: none, for an old build that skips the case.
+/// An old side comes before those that meet it.
 std::vector<lined_up_side> line_up(const std::vector<matchup>& matchups,
                                    const std::function<strings(const side_spec&)>& variants_of);
 

@@ -5,7 +5,7 @@
 namespace kduel {
 
 value axis_type::accept(const value& given) const {
-  const std::string text = to_string(given);
+  std::string text = to_string(given);
   if (optional && text == "auto") { return text; }
   const auto number = parse_number(trim(text));
   switch (kind) {

@@ -58,7 +58,8 @@ void require_few_enough(const sweep& swept, const axis_set& replaced, const axis
         together.front()->where.refuse(fmt::format("the sweep has more than the limit of {} cases", max_cases));
       }
     }
-    if ((total += count) > max_cases) {
+    total += count;
+    if (total > max_cases) {
       swept.where.refuse(fmt::format("the sweep has more than the limit of {} cases", max_cases));
     }
   }
@@ -141,9 +142,9 @@ class expander {
   /// The last dimension varies fastest.
   [[nodiscard]] named_values case_at(const std::vector<dimension>& dimensions, std::size_t number) const {
     named_values axes(names_.size());
-    for (auto together = dimensions.rbegin(); together != dimensions.rend(); ++together) {
-      const std::size_t size = together->front()->values.size();
-      for (const axis_values* axis : *together) {
+    for (std::size_t i = dimensions.size(); i-- > 0;) {
+      const std::size_t size = dimensions[i].front()->values.size();
+      for (const axis_values* axis : dimensions[i]) {
         const std::size_t position = position_of(axis->name, axis->where);
         axes[position] = {axis->name, accepted(position, axis->values[number % size])};
       }

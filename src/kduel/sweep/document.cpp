@@ -38,9 +38,8 @@ class tree_builder {
     if (const std::size_t zero = text_.find('\0'); zero != std::string_view::npos) {
       place_of(zero).refuse("the file has a zero byte, as UTF-16 text does; save it as UTF-8");
     }
-    json::sax_parse(tracking_iterator{text_.data(), &read_to_},
-                    tracking_iterator{text_.data() + text_.size(), &read_to_}, this, json::input_format_t::json, true,
-                    true);
+    json::sax_parse(tracking_iterator{read_to_, &read_to_}, tracking_iterator{text_.data() + text_.size(), &read_to_},
+                    this, json::input_format_t::json, true, true);
     return std::move(root_);
   }
 
@@ -192,6 +191,7 @@ const std::vector<node>& node::members() const {
 std::vector<const node*> node::one_or_more() const {
   if (kind != shape::list) { return {this}; }
   std::vector<const node*> items;
+  items.reserve(children.size());
   for (const auto& child : children) { items.push_back(&child); }
   return items;
 }

@@ -77,9 +77,9 @@ class case_runner final : private timer {
   std::optional<side_fault> check_against_oracle(std::size_t side, std::optional<std::size_t>& consulted) {
     const bool is_old = result_.sides[side].role == side_role::old_side;
     const std::size_t oracle_side = is_old ? side : old_side_of(side).value_or(live_sides().front());
-    const side_fault unchecked{side_status::error,
-                               fmt::format("there is no reference, and {} failed, so it could not be checked",
-                                           result_.sides[oracle_side].label)};
+    side_fault unchecked{side_status::error,
+                         fmt::format("there is no reference, and {} failed, so it could not be checked",
+                                     result_.sides[oracle_side].label)};
     if (!is_live(oracle_side)) { return unchecked; }
     if (std::exchange(consulted, oracle_side) != oracle_side) {
       if (auto fault = bench_.consult(oracle_side)) {
