@@ -34,11 +34,21 @@ strings host_compiler_choice() {
   return chosen.empty() ? strings{} : strings{"-ccbin", chosen};
 }
 
+/// Distributions put old toolkits on PATH, which is why the set-up scripts may have fetched another.
+bool is_recent_nvcc(const std::string& name) {
+  const auto program = find_program(name);
+  const std::string said = program ? run_process({{program->string(), "--version"}}).out : "";
+  const std::size_t release = said.find("release ");
+  return release != std::string::npos && std::strtol(said.c_str() + said.find(' ', release), nullptr, 10) >= 13;
+}
+
 compiler find_nvcc() {
-  const std::string chosen = environment_variable("CUDACXX");
+  std::string chosen = environment_variable("CUDACXX");
+  for (const char* candidate : {"nvcc", KDUEL_BUILT_WITH_NVCC, "/usr/local/cuda/bin/nvcc"}) {
+    if (chosen.empty() && is_recent_nvcc(candidate)) { chosen = candidate; }
+  }
   compiler nvcc =
-      identify(chosen.empty() ? strings{"nvcc", KDUEL_BUILT_WITH_NVCC, "/usr/local/cuda/bin/nvcc"} : strings{chosen},
-               "nvcc was not found: put the CUDA toolkit on PATH, or set CUDACXX", "release");
+      identify({chosen}, "no nvcc of CUDA 13 or later was found: put one on PATH, or set CUDACXX", "release");
   command dry_run{{nvcc.program, "--dryrun", "-E", "-x", "cu", "/dev/null"}};
   append(dry_run.arguments, host_compiler_choice());
   const strings lines = split(run_process(dry_run).err, '\n');

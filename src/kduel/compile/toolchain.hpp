@@ -18,7 +18,7 @@ struct compiler {
 /// $CXX, or c++.
 const compiler& host_compiler();
 
-/// $CUDACXX, nvcc on PATH, or the one that built kduel. Fails as not measured if there is none.
+/// $CUDACXX, a recent nvcc on PATH, or the one that built kduel. Fails as not measured if there is none.
 const compiler& cuda_compiler();
 
 /// If any source is a .cu file, nvcc compiles them all, and the flags are its flags.
