@@ -60,6 +60,8 @@ void as_if_large(tuning& t) {
   t.few_keys_from_values = 0;
   t.staging_from_values = 0;
   t.frequent_key_rows = 0;
+  t.small_input_rows = 0;
+  t.first_table_slots = 4096;
   t.rows_per_shared_group = 1;
   t.multiprocessors = std::min(t.multiprocessors, 3U);
 }
@@ -148,7 +150,10 @@ TEST_F(groupby_variants, count_past_255_in_many_groups) {
 
 TEST_F(groupby_variants, tuned_numbers_many_rows_in_a_table_that_grows_under_a_full_grid) {
   const table given = random_table({{key_type::i64}, 300000, 50000, 2}, 1);
-  const variant growing = tuned([](tuning& t) { t.first_table_slots = 1024; });
+  const variant growing = tuned([](tuning& t) {
+    t.small_input_rows = 0;
+    t.first_table_slots = 1024;
+  });
   EXPECT_EQ(first_difference(run(growing, buffers(given)).found, reference_answer(given)), "");
 }
 

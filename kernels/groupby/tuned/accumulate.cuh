@@ -93,7 +93,7 @@ __device__ u32 accumulate_atomically(const pass<Op>& job) {
   const u32 replicas = job.chosen.replicas;
   const u32 tiles = job.rows / reader::tile_rows(width);
   const u32 batches = job.batches();
-  const u32 stripes = stripe_count(gridDim.x, batches, tiles / 8);
+  const u32 stripes = stripe_count(gridDim.x, batches, tiles / 6);
 
   const u32 within = lane() / (warp_size / width);
   total* const slots = dynamic_shared<total>();
@@ -129,7 +129,8 @@ __device__ u32 accumulate_atomically(const pass<Op>& job) {
     };
     // Each warp has contiguous rows, so that on sorted input warps are in different groups. Lanes past the last
     // column repeat it, into staged totals that nobody reads.
-    const range mine = range{0, tiles}.part(task / batches, stripes).part(threadIdx.x / warp_size, atomic_warps);
+    const range mine =
+        range{0, tiles}.part(task / batches, stripes).part(threadIdx.x / warp_size, blockDim.x / warp_size);
     reader(job.op, job.columns[min(first_column + within, job.count - 1)], job.work.numbers, width)
         .read(mine, false, [&](numbered<total> a, numbered<total> b) {
           add(a);

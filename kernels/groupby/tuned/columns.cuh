@@ -35,7 +35,8 @@ struct key_columns {
     u32 first;
 
     __device__ word operator[](int i) const {
-      if constexpr (sizeof(T) == 1 && Parts == 2) {  // two instructions where the compiler would spend four
+      if constexpr (sizeof(T) == 1 && Parts == 2 &&
+                    Count >= 4) {  // two instructions where the compiler would spend four
         return __byte_perm(loaded[0].words[i / 4], loaded[1].words[i / 4], 0x40 + 0x11 * (i % 4)) & 0xffffU;
       } else {
         return join([&](int part) { return loaded[part][i]; });

@@ -89,7 +89,8 @@ void number_rows(launcher& queue, const tuning& tuned, const Keys& keys, const w
     queue.launch(number_few_keys<Keys>, {least(tiles, 2 * tuned.multiprocessors), few_keys_threads}, keys, work,
                  few_keys_limit(tuned, total_bytes));
   }
-  const u32 blocks = least(divide_up(keys.rows, many_keys_threads / 2), tuned.multiprocessors);
+  const bool small = keys.rows <= tuned.small_input_rows;
+  const u32 blocks = least(divide_up(keys.rows, many_keys_threads<true>), tuned.multiprocessors);
   const u32 capacity = keys.capacity();
   const u32 final_slots = final_table_slots(tuned, capacity);
   const u32 first_slots = least(tuned.first_table_slots, final_slots);
@@ -98,8 +99,10 @@ void number_rows(launcher& queue, const tuning& tuned, const Keys& keys, const w
   const u32 byte_groups = least(most(countable, row_counter::word_groups) - row_counter::word_groups,
                                 least(tuned.shared_bytes, 131U * 1024) - row_counter::word_bytes) /
                           4 * 4;
-  queue.launch(number_many_keys<Keys>, {blocks, many_keys_threads, row_counter::word_bytes + byte_groups}, keys, work,
-               many_keys_sizes{first_slots, final_slots, capacity, byte_groups, tuned.frequent_key_rows});
+  queue.launch(
+      small ? number_many_keys<Keys, true> : number_many_keys<Keys, false>,
+      {blocks, small ? many_keys_threads<true> : many_keys_threads<false>, row_counter::word_bytes + byte_groups}, keys,
+      work, many_keys_sizes{first_slots, final_slots, capacity, byte_groups, tuned.frequent_key_rows});
 }
 
 template <class Op>
@@ -111,11 +114,14 @@ void aggregate(launcher& queue, aggregate_arguments<Op> given, std::span<const v
     given.columns[i] = columns[i];
     given.nullable |= columns[i].valid != nullptr;
   }
-  const u32 blocks = least<u64>(divide_up(u64{given.rows} * given.count, threads), tuned.multiprocessors);
+  const u64 values = u64{given.rows} * given.count;
+  const u32 blocks = least<u64>(divide_up(values, 1024), tuned.multiprocessors);
+  // A warp with no values to add would still take its turn at planning.
+  const u32 warps = most<u32>(least<u64>(divide_up(values, blocks * 256), atomic_warps), 8);
   if (given.work.tries_few_keys) {
     queue.launch(aggregate_numbered_rows<Op, true>, {blocks, aggregate_threads<true>, tuned.shared_bytes}, given);
   }
-  queue.launch(aggregate_numbered_rows<Op, false>, {blocks, aggregate_threads<false>, tuned.shared_bytes}, given);
+  queue.launch(aggregate_numbered_rows<Op, false>, {blocks, warps * warp_size, tuned.shared_bytes}, given);
   if (given.nullable) {
     // Where the rows alone would not fill the device, the columns are shared out too.
     const u32 resident = 4 * tuned.multiprocessors;

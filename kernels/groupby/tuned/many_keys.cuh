@@ -9,8 +9,13 @@
 
 namespace tuned_groupby::detail {
 
-constexpr u32 many_keys_threads = sample_threads;
-constexpr int many_keys_batch = 4;
+/// A small input is all latency. So it gets a row for each thread, few warps to share a scheduler, and no sample:
+/// with fewer rows in flight, frequent keys get low numbers by arriving first.
+template <bool Small>
+constexpr u32 many_keys_threads = Small ? 256 : sample_threads;
+template <bool Small>
+constexpr int many_keys_batch = Small ? 1 : 4;
+
 constexpr u32 growth = 16;
 
 struct many_keys_sizes {
@@ -21,30 +26,37 @@ struct many_keys_sizes {
   u32 frequent_key_rows;
 };
 
+__device__ inline void store_numbers(u32* at, const u32 (&numbers)[1]) { *at = numbers[0]; }
+
+/// A streaming store, so that the numbers do not push the table out of L2.
+__device__ inline void store_numbers(u32* at, const u32 (&numbers)[4]) {
+  asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(at), "r"(numbers[0]), "r"(numbers[1]),
+               "r"(numbers[2]), "r"(numbers[3]));
+}
+
 /// Numbers a warp's tiles, and stops at the first for which the table gives up.
-template <class Keys>
+template <int Count, class Keys>
 __device__ void number_tiles(const Keys& keys, const key_table<Keys>& table, const row_counter& counter, range& tiles,
-                             uint4* row_numbers) {
+                             u32* row_numbers) {
   const auto place = [](u32 tile) { return tile * warp_size + lane(); };
-  auto ahead = keys.template load<many_keys_batch>(place(tiles.begin) * many_keys_batch);
+  auto ahead = keys.template load<Count>(place(tiles.begin) * Count);
   for (; tiles.begin < tiles.end; ++tiles.begin) {
     const auto batch = ahead;
-    ahead = keys.template load<many_keys_batch>(place(tiles.begin + 1) * many_keys_batch);
-    typename Keys::word sought[many_keys_batch];
+    ahead = keys.template load<Count>(place(tiles.begin + 1) * Count);
+    typename Keys::word sought[Count];
 #pragma unroll
-    for (int i = 0; i < many_keys_batch; ++i) { sought[i] = batch[i]; }
-    u32 numbers[many_keys_batch] = {};
+    for (int i = 0; i < Count; ++i) { sought[i] = batch[i]; }
+    u32 numbers[Count] = {};
     if (!table.find_or_add(keys, sought, batch.present(keys.rows), numbers)) { return; }
-    // A streaming store, so that the numbers do not push the table out of L2.
-    asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(row_numbers + place(tiles.begin)), "r"(numbers[0]), "r"(numbers[1]), "r"(numbers[2]), "r"(numbers[3]));
+    store_numbers(row_numbers + place(tiles.begin) * Count, numbers);
 #pragma unroll
     for (const u32 number : numbers) { counter.count(number); }
   }
 }
 
 /// A cooperative launch. If `number_few_keys` succeeded, it only passes that kernel's counts on.
-template <class Keys>
-__global__ void __launch_bounds__(many_keys_threads, 1)
+template <class Keys, bool Small>
+__global__ void __launch_bounds__(many_keys_threads<Small>, 1)
     number_many_keys(const Keys keys, const workspace work, const many_keys_sizes sizes) {
   if (work.has_few_keys()) {
     const u32 groups = work.state->few_groups;
@@ -67,11 +79,10 @@ __global__ void __launch_bounds__(many_keys_threads, 1)
   };
   counter.clear();
   resize_table(sizes.first_slots);
-  const bool samples = keys.rows / 8 > sizes.frequent_key_rows;
   key_sample<Keys> sample;
   if (blockIdx.x == 0) {
     const u32 counters = (row_counter::word_bytes + sizes.byte_groups) / 4;
-    const key_pattern pattern = samples ? sample.draw(keys, counters, sizes.frequent_key_rows) : key_pattern{};
+    const key_pattern pattern = Small ? key_pattern{} : sample.draw(keys, counters, sizes.frequent_key_rows);
     counter.clear();
     if (threadIdx.x == 0) {
       *keys.group_count = 0;
@@ -79,19 +90,19 @@ __global__ void __launch_bounds__(many_keys_threads, 1)
     }
   }
   grid.sync();
-  if (samples && work.state->pattern.frequent_first) {
+  if (!Small && work.state->pattern.frequent_first) {
     if (blockIdx.x == 0) { sample.number_frequent(keys, table); }
     grid.sync();
   }
 
-  range tiles = range{0, divide_up(keys.rows, warp_size * many_keys_batch)}.part(
+  range tiles = range{0, divide_up(keys.rows, warp_size * many_keys_batch<Small>)}.part(
       threadIdx.x / warp_size * gridDim.x + blockIdx.x, grid_threads() / warp_size);
   // One warp of each block goes first with one tile. A full grid at once would fight over the same few entries.
-  bool scouting = samples && keys.rows > 2 * grid_threads() && work.state->pattern.scattered;
+  bool scouting = !Small && work.state->pattern.scattered;
   while (true) {
     const u32 end = tiles.end;
     if (scouting) { tiles.end = min(tiles.begin + (threadIdx.x < warp_size ? 1 : 0), end); }
-    number_tiles(keys, table, counter, tiles, static_cast<uint4*>(work.numbers));
+    number_tiles<many_keys_batch<Small>>(keys, table, counter, tiles, static_cast<u32*>(work.numbers));
     tiles.end = end;
     if (scouting) {
       scouting = false;

@@ -22,6 +22,8 @@ struct tuning {
   u32 shared_bytes = 0;  // for each block; at least `least_shared_bytes`
   u32 cache_bytes = 0;   // how much of L2 the totals of one pass may take
 
+  /// Up to this many rows, keys are numbered by the form of the kernel that has the least latency.
+  u32 small_input_rows = 1U << 18U;
   /// Below this many values, looking for few keys costs more in launches than it can save.
   u32 few_keys_from_values = 1U << 22U;
   /// Below this many values, staging totals side by side costs more in barriers than it saves in atomics.
@@ -44,7 +46,7 @@ enum class path : u32 {
 
 struct plan {
   path route = path::private_slots;
-  u32 warps = 0;          // those of a block that have work
+  u32 warps = 0;          // those of a block that can have work
   u32 hot_groups = 0;     // the first groups, which get a shared total for each lane
   u32 shared_groups = 0;  // the first groups, hot ones included, that are in shared memory at all
   u32 replicas = 1;       // the shared totals of a group that is not hot

@@ -45,8 +45,8 @@ __device__ void fill(T* cells, std::size_t count, T value, u32 thread, u32 threa
 /// since unpacking them would wait for the load.
 template <class T, int Count>
 struct alignas(sizeof(T) * Count < 16 ? sizeof(T) * Count : 16) packed {
-  using word = std::conditional_t<sizeof(T) >= 4, T, std::conditional_t<sizeof(T) * Count >= 4, u32, std::uint16_t>>;
-  static constexpr int per_word = sizeof(T) * Count < 4 ? Count : most<int>(4 / sizeof(T), 1);
+  static constexpr int per_word = least<int>(most<int>(4 / sizeof(T), 1), Count);
+  using word = std::conditional_t<per_word == 1, T, std::conditional_t<sizeof(T) * per_word == 4, u32, std::uint16_t>>;
   word words[Count / per_word];
 
   __device__ T operator[](int i) const {
