@@ -178,6 +178,7 @@ TEST_P(histogram_random, variants_match_the_reference_on_every_path) {
     const tuning tune{.most_shared_bytes = 16384U << random.below(5),
                       .most_slices = random.chance(0.5) ? 1U : 4U,
                       .least_partitioned = random.chance(0.6) ? 0U : ~0U,
+                      .least_ticketed_vectors = random.chance(0.5) ? 0U : ~0U,
                       .most_batch_samples = random.chance(0.3) ? 100'001U : ~0U};
     const auto tuned = [&](const task& job, scratch_space& scratch) {
       paths.emplace(run_tuned(job, scratch, tune), range);
@@ -207,7 +208,8 @@ TEST_F(histogram_variants, tuned_packs_its_flush_without_carrying) {
       task narrowed = data.job;
       narrowed.upper = filled;
       generate_samples(narrowed, data.samples(), distribution::uniform, 0, 1);
-      const auto in_two_batches = tuned_with({.most_batch_samples = 7'000'000U * channels});
+      const auto in_two_batches =
+          tuned_with({.least_ticketed_vectors = 0, .most_batch_samples = 7'000'000U * channels});
       EXPECT_TRUE(data.count(in_two_batches) == data.count(run_reference)) << channels << " channels, " << filled;
     }
   }

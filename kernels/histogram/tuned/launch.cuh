@@ -7,13 +7,15 @@
 
 namespace tuned_histogram::detail {
 
+inline constexpr u32 plain_threads = 256;
+
 template <class Word>
-__global__ void zero_counts(Word* words, std::size_t count, packed_counts packed) {
+__global__ void zero_counts(Word* words, std::size_t count, Word* scratch, u32 scratch_count) {
   let_next_kernel_start();
   const u32 first = blockIdx.x * blockDim.x + threadIdx.x;
   const u32 stride = gridDim.x * blockDim.x;
   for (std::size_t i = first; i < count; i += stride) { words[i] = 0; }
-  for (u32 i = first; i < packed.count; i += stride) { packed.words[i] = 0; }
+  for (u32 i = first; i < scratch_count; i += stride) { scratch[i] = 0; }
 }
 
 /// Makes CUDA calls until one fails, and keeps that one's status.
@@ -29,10 +31,6 @@ class launcher {
   [[nodiscard]] cudaError_t status() const { return status_; }
   [[nodiscard]] const device_limits& limits() const { return limits_; }
 
-  void clear(void* memory, std::size_t bytes) {
-    if (status_ == cudaSuccess) { status_ = cudaMemsetAsync(memory, 0, bytes, stream_); }
-  }
-
   struct grid {
     u32 blocks;
     u32 threads;
@@ -42,7 +40,7 @@ class launcher {
 
   template <class... Parameters>
   void launch(void (*kernel)(Parameters...), grid size, std::type_identity_t<Parameters>... arguments) {
-    void* addresses[] = {&arguments...};
+    void* addresses[] = {static_cast<void*>(&arguments)...};
     launch_untyped(reinterpret_cast<const void*>(kernel), size, addresses);
   }
 
@@ -77,13 +75,24 @@ class launcher {
 };
 
 template <class Sample, class Rule>
+void launch_shared(launcher& gpu, const input<Sample>& in, const Rule& rule, const output& out,
+                   const shared_plan& layout, u32* scratch) {
+  const packed_counts packed{scratch + layout.ticket_words, layout.packed_words};
+  gpu.launch(count_in_shared<Sample, Rule>, {layout.blocks, layout.threads, layout.shared_bytes, true}, in, rule, out,
+             layout, layout.ticket_words != 0 ? scratch : nullptr, packed);
+  if (packed.count != 0) {
+    gpu.launch(widen_counts<packed_counts>, {divide_up(packed.count, plain_threads), plain_threads, 0, true}, packed,
+               out);
+  }
+}
+
+template <class Sample, class Rule>
 void launch_partitioned(launcher& gpu, const input<Sample>& in, const Rule& rule, const output& out,
                         const partition_plan& layout, const tuning& tune, char* base) {
-  const sorted_tiles tiles{reinterpret_cast<uint4*>(base), reinterpret_cast<u16*>(base + layout.starts_offset),
-                           reinterpret_cast<u32*>(base + layout.totals_offset),
+  const sorted_tiles tiles{reinterpret_cast<uint4*>(base + layout.entries_offset),
+                           reinterpret_cast<u16*>(base + layout.starts_offset), reinterpret_cast<u32*>(base),
                            divide_up(in.vectors, layout.threads * split_vectors(sizeof(Sample)))};
   const u32 multiprocessors = gpu.limits().multiprocessors;
-  gpu.clear(tiles.totals, layout.parts * sizeof(u32));
   gpu.launch(split_tiles<Sample, Rule>,
              {std::clamp(tiles.count, 1U, multiprocessors), layout.threads, layout.split_bytes}, in, rule, out, layout,
              tiles);
@@ -102,31 +111,27 @@ void launch_partitioned(launcher& gpu, const input<Sample>& in, const Rule& rule
 template <class Sample, class Rule>
 void launch_plan(launcher& gpu, const Sample* samples, const Rule& rule, const output& out, const shape& problem,
                  const plan& chosen, const tuning& tune, void* scratch) {
+  char* base = static_cast<char*>(scratch) + -reinterpret_cast<std::uintptr_t>(scratch) % line_bytes;
   const u64 resident_blocks = 4 * gpu.limits().multiprocessors;
-  const u64 words = u64{problem.bins} * problem.active_channels * problem.counter_bytes / sizeof(u32);
-  char* base = static_cast<char*>(scratch) + -reinterpret_cast<std::uintptr_t>(scratch) % vector_bytes;
-  const packed_counts packed{reinterpret_cast<u32*>(base), chosen.shared.packed_words};
-  constexpr u32 plain_threads = 256;
-  const u32 zero_blocks = std::min(divide_up(words, 8 * plain_threads), resident_blocks);
-  gpu.launch(zero_counts<u32>, {zero_blocks, plain_threads}, static_cast<u32*>(out.counters), words, packed);
+  const auto zero = [&](u64 output_words) {
+    const u32 blocks = std::clamp<u64>(divide_up(output_words, 8 * plain_threads), 1, resident_blocks);
+    gpu.launch(zero_counts<u32>, {blocks, plain_threads}, static_cast<u32*>(out.counters), output_words,
+               reinterpret_cast<u32*>(base), chosen.zeroed_words);
+  };
+  zero(u64{problem.bins} * problem.active_channels * problem.counter_bytes / sizeof(u32));
 
   for (u64 done = 0; done < problem.pixels; done += chosen.batch_pixels) {
+    if (done != 0) { zero(0); }
     const input<Sample> in(samples + done * problem.channels, std::min(problem.pixels - done, chosen.batch_pixels),
                            problem);
     if (chosen.taken == path::shared) {
-      const shared_plan& layout = chosen.shared;
-      gpu.launch(count_in_shared<Sample, Rule>, {layout.blocks, layout.threads, layout.shared_bytes, done == 0}, in,
-                 rule, out, layout, packed);
-      if (packed.count != 0) {
-        gpu.launch(widen_counts<packed_counts>, {divide_up(packed.count, plain_threads), plain_threads, 0, true},
-                   packed, out);
-      }
+      launch_shared(gpu, in, rule, out, chosen.shared, reinterpret_cast<u32*>(base));
     } else if constexpr (sizeof(Sample) > 1) {  // the values of a byte always fit in shared memory
       if (chosen.taken == path::partitioned) {
         launch_partitioned(gpu, in, rule, out, chosen.partition, tune, base);
       } else {
         const u32 blocks = std::min(divide_up<u64>(in.count, direct_threads), resident_blocks);
-        gpu.launch(count_directly<Sample, Rule>, {blocks, direct_threads, 0, done == 0}, in, rule, out);
+        gpu.launch(count_directly<Sample, Rule>, {blocks, direct_threads, 0, true}, in, rule, out);
       }
     }
   }

@@ -8,8 +8,8 @@ namespace tuned_histogram::detail {
 
 /// Laid out like a block's counters: for each channel, its bins and a spare.
 struct packed_counts {
-  u32* words;  // zero before and after use
-  u32 count;   // at most 64 a thread
+  u32* words;
+  u32 count;  // at most 64 a thread
 
   __device__ static void add(const output& out, u32 index, u32 count) {
     const u32 row = out.bins + 1;
@@ -43,7 +43,6 @@ __global__ void widen_counts(Packed packed, output out) {
   const u32 i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= packed.count) { return; }
   const u32 word = packed.words[i];
-  packed.words[i] = 0;
   Packed::add(out, 2 * i, word & 0xffffU);
   Packed::add(out, 2 * i + 1, word >> 16U);
 }

@@ -17,8 +17,10 @@ inline constexpr u32 warp_threads = 32;
 inline constexpr u32 thread_step = 3 * warp_threads;
 inline constexpr u32 block_threads = 10 * thread_step;
 inline constexpr u32 vector_bytes = 16;
+inline constexpr u32 line_bytes = 128;  // scratch is aligned to this, wherever it starts
 inline constexpr u32 vectors_in_flight = 4;
 inline constexpr u32 byte_values = 256;
+inline constexpr u32 dispenser_words = 64;  // apart, so that each has a line of L2 to itself
 inline constexpr u32 direct_cache_slots = 2048;
 
 /// A thread of the split kernel holds at most 16 samples, which is what its registers allow.
@@ -51,6 +53,8 @@ struct tuning {
   u32 most_slices = 4;
   /// With fewer samples than this, partitioning's fixed cost is more than it saves.
   u64 least_partitioned = 1U << 20U;
+  /// Vectors a block from which the input is shared out by tickets. With fewer, whole tiles would balance worse.
+  u32 least_ticketed_vectors = 1U << 16U;
   /// Samples a launch. The bound keeps indices and shared counters in 32 bits.
   u32 most_batch_samples = 1U << 31U;
   /// More waves balance the tally's load, and each costs a flush of its counters.
@@ -66,6 +70,7 @@ struct shared_plan {
   u32 threads;
   u32 blocks;
   u32 shared_bytes;
+  u32 ticket_words;  // of scratch for sharing out the input, or 0 for fixed shares
   u32 packed_words;  // of scratch for the flush, or 0 to flush straight to the output
 };
 
@@ -82,8 +87,8 @@ struct partition_plan {
   u32 tally_cells;
   u32 tally_segments;  // how many a tally block takes at once
   u32 tally_bytes;
-  std::size_t starts_offset;  // within scratch, which begins with the sorted tiles
-  std::size_t totals_offset;
+  std::size_t entries_offset;  // within scratch, which begins with each part's total
+  std::size_t starts_offset;
 };
 
 enum class path { shared, partitioned, direct };
@@ -92,6 +97,7 @@ struct plan {
   path taken = path::direct;
   u64 batch_pixels = 0;
   std::size_t scratch_bytes = 1;  // never 0, so that a caller's allocation is never null
+  u32 zeroed_words = 0;           // at the start of scratch, before each batch
   shared_plan shared{};
   partition_plan partition{};
 
@@ -148,13 +154,17 @@ inline bool plan_shared(const shape& problem, u32 multiprocessors, u32 words, co
   s.shared_bytes = (counters * s.replicas + table_words) * sizeof(u32);
   // Loads that overrun L1 are slower than fewer loads.
   if (s.shared_bytes + last_l1_step > words * sizeof(u32)) {
-    s.threads = std::min(s.threads, block_threads - thread_step);
+    s.threads = std::min(s.threads, block_threads - 2 * thread_step);
   }
   const bool packable = s.slices == 1 && s.replicas == 1 && counters / 2 <= 64 * s.threads;
   if (packable && counters >= least_packed_counters && samples / peers >= counters) {
     s.packed_words = counters / 2;  // an odd one out is a spare
-    result.scratch_bytes = s.packed_words * sizeof(u32) + vector_bytes;
   }
+  if (s.slices == 1 && vectors / peers >= tune.least_ticketed_vectors) {
+    s.ticket_words = warp_threads * dispenser_words;
+  }
+  result.zeroed_words = s.ticket_words + s.packed_words;
+  if (result.zeroed_words != 0) { result.scratch_bytes = result.zeroed_words * sizeof(u32) + line_bytes; }
   return true;
 }
 
@@ -187,7 +197,8 @@ inline bool plan_partition(const shape& problem, u32 words, const tuning& tune, 
   // Equal batches, as few as keep scratch within the size of the input plus the output.
   const u64 tile_pixels = p.threads * thread_samples / problem.channels;
   const u64 starts_bytes = (p.parts + 2) / 2 * sizeof(u32);
-  const u64 fixed_bytes = p.parts * sizeof(u32) + vector_bytes;
+  p.entries_offset = divide_up(p.parts * sizeof(u32), line_bytes) * line_bytes;
+  const u64 fixed_bytes = p.entries_offset + line_bytes;
   const u64 allowed = problem.pixels * problem.channels * problem.sample_bytes +
                       u64{problem.bins} * problem.active_channels * problem.counter_bytes;
   const u64 most_tiles = std::min((allowed - fixed_bytes) / (p.tile_vectors * vector_bytes + starts_bytes),
@@ -196,9 +207,9 @@ inline bool plan_partition(const shape& problem, u32 words, const tuning& tune, 
   const u64 all_tiles = std::max<u64>(divide_up(problem.pixels, tile_pixels), 1);
   const u64 tiles = divide_up(all_tiles, divide_up(all_tiles, most_tiles));
   result.batch_pixels = tiles * tile_pixels;
-  p.starts_offset = tiles * p.tile_vectors * vector_bytes;
-  p.totals_offset = p.starts_offset + tiles * starts_bytes;
-  result.scratch_bytes = p.totals_offset + fixed_bytes;
+  p.starts_offset = p.entries_offset + tiles * p.tile_vectors * vector_bytes;
+  result.zeroed_words = p.parts;
+  result.scratch_bytes = p.starts_offset + tiles * starts_bytes + line_bytes;
   return true;
 }
 

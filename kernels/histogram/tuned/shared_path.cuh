@@ -4,6 +4,7 @@
 
 #include "level_table.cuh"
 #include "packed_flush.cuh"
+#include "walk.cuh"
 
 namespace tuned_histogram::detail {
 
@@ -21,16 +22,25 @@ __device__ auto slice_rule(const Rule& rule, u32 first, u32 width, u32* entries,
   }
 }
 
+/// Gives the last of the neighbouring lanes that have one bin the sum of their counts, and the others 0.
+/// Without it, the many byte values of a wide bin would queue at one address.
+__device__ inline u32 merge_lanes(u32 bin, u32 count) {
+  const u32 lane = threadIdx.x % warp_threads;
+  const u32 ends = __ballot_sync(all_lanes, __shfl_down_sync(all_lanes, bin, 1) != bin || lane == warp_threads - 1);
+  const u32 first = warp_threads - __clz(static_cast<int>(ends & ((1U << lane) - 1)));
+  const u32 through = warp_inclusive_sum(count);
+  const u32 before = __shfl_sync(all_lanes, through - count, static_cast<int>(first));
+  return (ends >> lane & 1U) != 0 ? through - before : 0;
+}
+
 template <class Sample, class Rule>
 __global__ __launch_bounds__(block_threads, 1) void count_in_shared(input<Sample> in, Rule rule, output out,
-                                                                    shared_plan layout, packed_counts packed) {
+                                                                    shared_plan layout, u32* dispensers,
+                                                                    packed_counts packed) {
   constexpr bool by_value = sizeof(Sample) == 1;
-  // Four vectors a thread overrun a small L1, but narrow samples are short of instructions and want the longer loop.
-  constexpr u32 at_once = sizeof(Sample) <= 2 ? 4 : 3;
-  const u32 stride = gridDim.x / layout.slices * blockDim.x;
-  u32 index = blockIdx.x / layout.slices * blockDim.x + threadIdx.x;
-  uint4 next[at_once] = {};
-  in.load(next, index, stride);  // under way while the block sets itself up
+  walk own(dispensers, blockIdx.x / layout.slices, gridDim.x / layout.slices);
+  uint4 next[vectors_in_flight] = {};
+  in.load(next, own.index(), own.stride());  // under way while the block sets itself up
 
   const u32 first = blockIdx.x % layout.slices * layout.width;
   const u32 width = by_value ? byte_values : min(layout.width, out.bins - first);
@@ -48,15 +58,18 @@ __global__ __launch_bounds__(block_threads, 1) void count_in_shared(input<Sample
   u32 rows[input<Sample>::vector_size];
   in.channel_offsets(rows, row * bin_bytes, own_replica);
   __syncthreads();
+  if (dispensers != nullptr) { wait_for_previous_kernel(); }
 
   // Samples that do not count go to a spare counter, which costs less than a branch round the increment.
-  for (; index < in.vectors; index += at_once * stride) {
-    uint4 current[at_once];
+  while (own.before(in.vectors)) {
+    const u32 index = own.index();
+    uint4 current[vectors_in_flight];
     memcpy(current, next, sizeof current);
-    in.load(next, index + at_once * stride, stride);
+    own.advance();
+    in.load(next, own.index(), own.stride());
 #pragma unroll
-    for (u32 k = 0; k < at_once; ++k) {
-      if (index + k * stride >= in.vectors) { break; }
+    for (u32 k = 0; k < vectors_in_flight; ++k) {
+      if (index + k * own.stride() >= in.vectors) { break; }
       const auto samples = unpack<Sample>(current[k]);
 #pragma unroll
       for (u32 j = 0; j < samples.size; ++j) {
@@ -79,8 +92,8 @@ __global__ __launch_bounds__(block_threads, 1) void count_in_shared(input<Sample
   if constexpr (by_value) {
     for (u32 i = threadIdx.x; i < in.active_channels * byte_values; i += blockDim.x) {
       const u32 bin = entries[i % byte_values];
-      const u32 count = bin < out.bins ? count_at(i / byte_values, i % byte_values) : 0;
-      if (count != 0) { out.add(i / byte_values * out.bins + bin, count); }
+      const u32 count = merge_lanes(bin, bin < out.bins ? count_at(i / byte_values, i % byte_values) : 0);
+      if (count != 0 && bin < out.bins) { out.add(i / byte_values * out.bins + bin, count); }
     }
   } else if (packed.count != 0) {
     let_next_kernel_start();
