@@ -1,4 +1,4 @@
-# The two kinds of target that the folders of this project declare.
+# The kinds of target that the folders of this project declare.
 
 # kduel_bundle(NAME SOURCE...) builds the module of the bundled workload NAME, as the target workload_NAME.
 function(kduel_bundle name)
@@ -37,11 +37,15 @@ function(kduel_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES ${properties})
 endfunction()
 
+# -O1 compiles in half the time of -O3. -O0 would not do: the linker may take its copy of a std::string member for all.
+function(kduel_optimise_lightly target)
+  target_compile_options(${target} PRIVATE $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O1>)
+endfunction()
+
 # kduel_stage(NAME SOURCES file... [USES target...]) builds one folder of src/kduel as the library kduel_NAME.
 function(kduel_stage name)
   cmake_parse_arguments(PARSE_ARGV 1 stage "" "" "SOURCES;USES")
   add_library(kduel_${name} STATIC ${stage_SOURCES})
   target_link_libraries(kduel_${name} PUBLIC kduel::workload ${stage_USES})
-  # -O1 compiles in half the time of -O3, and no command is bound by this code's inner loops.
-  target_compile_options(kduel_${name} PRIVATE $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O1>)
+  kduel_optimise_lightly(kduel_${name})
 endfunction()

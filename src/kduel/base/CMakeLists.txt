@@ -1,2 +1,3 @@
 kduel_stage(base SOURCES console.cpp digest.cpp files.cpp json.cpp lock.cpp process.cpp text.cpp value.cpp
             USES fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto Threads::Threads)
+set_source_files_properties(json.cpp PROPERTIES COMPILE_OPTIONS -O2)  # large results spend most of their time here

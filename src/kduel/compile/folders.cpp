@@ -9,7 +9,10 @@
 namespace kduel {
 
 namespace {
-fs::path prefix() { return own_program().parent_path().parent_path(); }
+const fs::path& prefix() {
+  static const fs::path folder = own_program().parent_path().parent_path();
+  return folder;
+}
 
 std::vector<fs::path> entries_of(const fs::path& folder) {
   std::error_code absent;
