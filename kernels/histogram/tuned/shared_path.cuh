@@ -13,6 +13,9 @@ namespace tuned_histogram::detail {
 template <class Sample, class Rule>
 __device__ auto slice_rule(const Rule& rule, u32 first, u32 width, u32* entries, u32 cells) {
   if constexpr (sizeof(Sample) == 1) {
+    if constexpr (Rule::searches) {  // fetch the levels all at once, or each step of the search waits for memory
+      if (threadIdx.x <= rule.bins) { asm volatile("prefetch.global.L1 [%0];" ::"l"(rule.levels + threadIdx.x)); }
+    }
     for (u32 i = threadIdx.x; i < byte_values; i += blockDim.x) { entries[i] = rule(static_cast<Sample>(i)); }
     return [](Sample sample) -> u32 { return static_cast<std::uint8_t>(sample); };
   } else if constexpr (Rule::searches) {
