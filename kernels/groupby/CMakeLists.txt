@@ -10,8 +10,8 @@ if(KDUEL_TESTS)
   add_library(groupby_testing OBJECT testing/table.cpp testing/cases.cpp)
   kduel_module_options(groupby_testing)
 endif()
-kduel_test(groupby_test SOURCES inputs_test.cpp reference_test.cpp replication_test.cpp workload_test.cpp
-                                tuned/plan_test.cpp
+kduel_test(groupby_test
+           SOURCES inputs_test.cpp reference_test.cpp replication_test.cpp workload_test.cpp tuned/plan_test.cpp
            LIBRARIES groupby_testing groupby_objects)
 kduel_test(groupby_gpu_test GPU SOURCES variants_test.cu tuned/groupby_test.cu
            LIBRARIES groupby_testing groupby_objects)

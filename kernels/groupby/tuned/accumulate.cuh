@@ -56,6 +56,9 @@ __device__ u32 accumulate_privately(const pass<Op>& job) {
   const u32 warp = threadIdx.x / warp_size;
   const u32 workers = gridDim.x * job.chosen.warps;
   const u32 stripes = stripe_count(workers, job.count, tiles);
+  // Multiprocessors get unequal shares of memory's speed, so long stripes leave an eighth to whoever is done first.
+  const u32 dealt = tiles / stripes >= 16 ? tiles - tiles / 8 : tiles;
+  const u32 helping = min(tiles / stripes / 64 + 1, 8U);
   const u32 slot_count = (job.groups + 1) * warp_size;
   total* const slots = dynamic_shared<total>() + warp * slot_count;
 
@@ -72,8 +75,14 @@ __device__ u32 accumulate_privately(const pass<Op>& job) {
       mine[a.number * warp_size] = first;
       mine[b.number * warp_size] = Op::combine(a.number == b.number ? first : before, b.value);
     };
-    reader(job.op, job.columns[column], job.work.numbers, 1)
-        .read(range{0, tiles}.part(task / job.count, stripes), job.chosen.warps < self_sufficient_warps, add_pair);
+    const reader source(job.op, job.columns[column], job.work.numbers, 1);
+    for (range next = range{0, dealt}.part(task / job.count, stripes); next.begin < next.end;) {
+      source.read(next, job.chosen.warps < self_sufficient_warps, add_pair);
+      if (dealt == tiles) { break; }
+      const u32 taken = lane() == 0 ? atomicAdd(job.work.state->tiles_taken + column, helping) : 0;
+      next.begin = dealt + __shfl_sync(all_lanes, taken, 0);
+      next.end = min(next.begin + helping, tiles);
+    }
     __syncwarp();
     flush_slots<Op>(slots + warp_size, job.groups, warp_size, 1, job.totals(column), lane(), warp_size);
     __syncwarp();

@@ -7,8 +7,6 @@
 
 namespace tuned_groupby::detail {
 
-constexpr u32 launch_columns = 64;
-
 template <bool FewKeys>
 constexpr u32 aggregate_threads = (FewKeys ? private_warps : atomic_warps) * warp_size;
 
@@ -113,6 +111,7 @@ __global__ void __launch_bounds__(aggregate_threads<FewKeys>, 1)
     given.work.state->chosen.passes += earlier_passes;
     given.work.state->any_doubtful = 0;
   }
+  if (FewKeys && grid_thread() < launch_columns) { given.work.state->tiles_taken[grid_thread()] = 0; }
   if (given.nullable) { fill<u8>(given.work.doubtful, groups, 0, grid_thread(), grid_threads()); }
 
   for (u32 first = 0; first < given.count; first += chosen.pass_columns) {

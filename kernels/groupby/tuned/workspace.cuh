@@ -6,6 +6,7 @@
 namespace tuned_groupby::detail {
 
 constexpr u32 few_table_slots = 2048;
+constexpr u32 launch_columns = 64;
 
 /// What a sample of the keys showed. It steers speed only.
 struct key_pattern {
@@ -18,6 +19,7 @@ struct progress {
   plan chosen;
   u32 any_doubtful;
   key_pattern pattern;
+  u32 tiles_taken[launch_columns];
 
   // Zeroed before the search for few keys.
   u32 too_many_keys;
