@@ -153,6 +153,8 @@ class parser {
     joined.add_flag("--gate", into_->as_gate, "Print the table, and exit as `gate` would for the whole");
     joined.add_option("--format", into_->format, "The table's format, with --gate")->type_name("FORMAT");
     add_any_gpu(joined);
+    joined.add_flag("--any-build", into_->any_build,
+                    "Allow shards whose binaries differ, as separate builds of one source can");
   }
 
   CLI::App app_{"Checks and times old and new GPU kernels side by side.", "kduel"};

@@ -38,6 +38,7 @@ struct arguments {
   bool resume = false;
   bool build_cost = false;
   bool any_gpu = false;
+  bool any_build = false;
   bool as_gate = false;
   bool host = false;
 };

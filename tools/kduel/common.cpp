@@ -6,6 +6,19 @@
 
 namespace kduel::cli {
 
+namespace {
+bool is_users_work(const fs::path& file) {
+  if (std::error_code absent; is_stream(file) || !fs::is_regular_file(file, absent)) { return false; }
+  if (contains({".cu", ".cuh", ".cpp", ".cc", ".cxx", ".h", ".hpp", ".so", ".a", ".npy"}, file.extension().string())) {
+    return true;
+  }
+  try {
+    const sweep read = load_sweep(file);
+    return !read.workload.empty() || !read.new_sides.empty() || !is_bundled(read.build);
+  } catch (const failure&) { return false; }
+}
+}  // namespace
+
 report_format format_of(const arguments& given) { return parse_name<report_format>("format", given.format); }
 
 revisions revisions_of(const arguments& given) {
@@ -32,6 +45,9 @@ void check_output(const arguments& given, const strings& protected_files) {
   if (given.output.empty()) { return; }
   for (const auto& file : protected_files) {
     if (same_file(given.output, file)) { fail_input("-o names {}, which is an input and would be lost", file); }
+  }
+  if (is_users_work(given.output)) {
+    fail_input("-o names {}, which is a source or a sweep and would be lost", given.output);
   }
   require_writable(given.output);
 }

@@ -131,5 +131,21 @@ TEST_F(compiling, starts_from_what_init_writes) {
               HasSubstr("card n=1048576: one_each (old), sixteen_each"));
 }
 
+TEST_F(compiling, notices_a_changed_response_file_and_shards_of_other_code) {
+  write("w.cpp", workload("", "MARK"));
+  write("sweep.json", R"({"source": "w.cpp", "flags": "@options", "cases": [{}, {"cache": "warm"}]})");
+  write("options", "-DMARK=1");
+  EXPECT_EQ(marks({"--shard", "1/2"}), "1");
+  fs::copy(top / "r.json", folder / "first.json");
+  write("options", "-DMARK=2");
+  EXPECT_EQ(marks({"--shard", "2/2"}), "2");
+  EXPECT_THAT(expect(2, {"merge", "first.json", top / "r.json", "-o", "all.json"}).err, HasSubstr("other code"));
+
+  write("other.json", R"({"source": "w.cpp", "defines": {"MARK": 3}})");
+  EXPECT_THAT(expect(2, {"run", "sweep.json", "other.json"}).err, HasSubstr("an earlier sweep has other code"));
+  expect(2, {"run", "sweep.json", "-o", "w.cpp"});
+  expect(2, {"merge", "first.json", "-o", "other.json"});
+}
+
 }  // namespace
 }  // namespace kduel

@@ -9,12 +9,12 @@ namespace kduel::cli {
 
 exit_code merge(const arguments& given) {
   const report_format format = format_of(given);
-  require_writable(given.output);  // it may be an input: that is how a baseline grows
+  check_output(given, {});  // it may be an input: that is how a baseline grows
   std::vector<named_result> inputs(given.files.size());
   for_each_in_parallel(inputs.size(), std::min<std::size_t>(usable_cores(), 2),
                        [&](std::size_t i) { inputs[i] = {given.files[i], load_result(given.files[i])}; });
 
-  result merged = merge_results(std::move(inputs), given.any_gpu);
+  result merged = merge_results(std::move(inputs), {given.any_gpu, given.any_build});
   if (given.as_gate) { merged.activity = activity::gate; }
   replace_file(given.output, serialize(merged));
   if (given.as_gate) { return conclude(merged, format); }

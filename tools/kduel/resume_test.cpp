@@ -117,6 +117,7 @@ TEST_F(resume, never_destroys_an_earlier_result) {
   EXPECT_EQ(read("r.json"), earlier);
   sweep_of("faults", R"("new": "off_by_one")");
   expect(3, {"run", "sweep.json", "-o", "r.json"});
+  expect(3, {"run", "sweep.json", "-o", "r.json"});
   EXPECT_EQ(read("r.json.previous"), earlier);
 }
 

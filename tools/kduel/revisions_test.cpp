@@ -147,5 +147,48 @@ TEST_F(revisions, list_added_and_removed_variants_and_fail_on_a_new_skip) {
   EXPECT_EQ(checked().cases[0].sides.at(0).presence, presence::added);
 }
 
+TEST_F(revisions, hold_every_variant_against_a_named_old_side) {
+  write("w.cpp", workload("", "1"));
+  write("sweep.json", R"({"source": "w.cpp", "old": "v"})");
+  commit();
+  write("w.cpp", workload("", "2", "42", R"(p.variant("broken", [](kduel::host) {});)"));
+  EXPECT_THAT(expect(3, {"gate", "sweep.json", "--old", "main", "--check-only"}).err, HasSubstr("broken is wrong"));
+}
+
+TEST_F(revisions, follow_a_renamed_workload) {
+  write("w.cpp", workload("", "1"));
+  commit();
+  git({"mv", "w.cpp", "renamed.cpp"});
+  write("renamed.cpp", workload("", "2"));
+  write("sweep.json", R"({"source": "renamed.cpp"})");
+  EXPECT_EQ(marks(), "1 2");
+}
+
+TEST_F(revisions, refuse_a_library_that_both_sides_would_share) {
+  write("mark.cpp", "int mark() { return 1; }\nextern \"C\" long a64l(const char*) { return 2; }\n");
+  write("w.cpp", workload("int mark();", "mark()"));
+  write("sweep.json", R"({"source": "w.cpp", "link": "-lmark"})");
+  commit();
+  call({"c++", "-shared", "-fPIC", "mark.cpp", "-o", "libmark.so"});
+  variables.insert(variables.end(), {"LIBRARY_PATH=" + folder.string(), "LD_LIBRARY_PATH=" + folder.string()});
+  EXPECT_THAT(expect(4, {"gate", "sweep.json", "--old", "main"}).err, HasSubstr("working tree's libmark.so"));
+
+  write("w.cpp", workload("#include <cstdlib>", R"(a64l("x"))"));
+  write("sweep.json", R"({"source": "w.cpp", "link": "libmark.so"})");
+  EXPECT_THAT(expect(4, {"run", "sweep.json"}).err, HasSubstr("defines a64l"));
+}
+
+TEST_F(revisions, fail_a_variant_that_was_dropped_from_only_some_cases) {
+  const auto declaring = [](std::string_view condition) {
+    return workload("", "1", "42",
+                    fmt::format(R"(if ({}) p.variant("u", [=](kduel::host h) {{ h[out][0] = 42; }});)", condition));
+  };
+  write("w.cpp", declaring("true"));
+  write("sweep.json", R"({"source": "w.cpp", "defines": {"N": [1, 2]}})");
+  commit();
+  write("w.cpp", declaring("N < 2"));
+  EXPECT_THAT(expect(4, {"gate", "sweep.json", "--old", "main", "--check-only"}).err, HasSubstr("N=2: u was skipped"));
+}
+
 }  // namespace
 }  // namespace kduel

@@ -13,11 +13,6 @@
 namespace kduel {
 
 namespace {
-bool is_device_or_pipe(const fs::path& path) {
-  std::error_code unknown;
-  return fs::is_other(path, unknown);
-}
-
 fs::path followed(const fs::path& path) {
   std::error_code unresolved;
   const fs::path target = fs::weakly_canonical(path, unresolved);
@@ -61,9 +56,14 @@ bool write_all(int file, std::string_view bytes) {
   return true;
 }
 
+bool is_stream(const fs::path& path) {
+  std::error_code unknown;
+  return fs::is_other(path, unknown) || path == "/dev/stdout" || path == "/dev/stderr" || is_inside(path, "/dev/fd");
+}
+
 void replace_file(const fs::path& path, std::string_view content) {
-  if (is_device_or_pipe(path)) {
-    const descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  if (is_stream(path)) {
+    const descriptor file(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
     if (file && write_all(file.get(), content)) { return; }
     fail_unmeasured("cannot write {}: {}", path.string(), system_message());
   }
@@ -83,7 +83,7 @@ void replace_file(const fs::path& path, std::string_view content) {
 }
 
 void require_writable(const fs::path& path) {
-  if (is_device_or_pipe(path)) { return; }
+  if (is_stream(path)) { return; }
   const fs::path target = followed(path);
   if (std::error_code unknown; fs::is_directory(target, unknown) || !target.has_filename()) {
     fail_input("cannot write {}: it is a folder", path.string());

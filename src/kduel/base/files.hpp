@@ -37,7 +37,10 @@ std::string read_file(const fs::path& path, std::size_t limit = largest_file);
 /// False, with errno set, unless every byte was written.
 bool write_all(int file, std::string_view bytes);
 
-/// Readers see the old content or the new, never a part. Links are followed, and devices are written to in place.
+/// A device, a pipe, or a descriptor of this process.
+bool is_stream(const fs::path& path);
+
+/// Readers see the old content or the new, never a part. Links are followed, and a stream is appended to.
 void replace_file(const fs::path& path, std::string_view content);
 
 /// Fails as bad input unless replace_file could write there now.

@@ -206,7 +206,10 @@ std::vector<build_unit> measure_builds(const std::vector<costed_unit>& units, co
       const summed_side* before = side.against.empty() ? nullptr : &earlier.at(side.against);
       facts.remarks = remarks_on(facts, before != nullptr ? &before->facts : nullptr);
       if (before != nullptr) { facts.limits_passed = limits_passed(facts, before->facts, unit.limits); }
-      if (before != nullptr && code && before->code) { facts.identical_code = *code == *before->code; }
+      const bool links_files =
+          std::ranges::any_of(side.build.spec.link, [](const auto& item) { return !item.starts_with("-l"); });
+      if (links_files) { facts.remarks.emplace_back("the libraries that it links are not counted, nor compared"); }
+      if (before != nullptr && code && before->code && !links_files) { facts.identical_code = *code == *before->code; }
       if (uses_cuda(side.build.spec)) { into.arch = options.arch(); }
       into.sides.push_back(facts);
     }

@@ -28,7 +28,7 @@ elf_file::elf_file(std::string bytes, std::string name) : bytes_(std::move(bytes
   }
   for (const auto& section : sections_) {
     const bool fits = section.sh_offset <= bytes_.size() && section.sh_size <= bytes_.size() - section.sh_offset;
-    const bool linked = section.sh_type != SHT_DYNAMIC || section.sh_link < count;
+    const bool linked = (section.sh_type != SHT_DYNAMIC && section.sh_type != SHT_DYNSYM) || section.sh_link < count;
     if ((!fits && section.sh_type != SHT_NOBITS && section.sh_type != SHT_NULL) || !linked) {
       fail_unmeasured("{} is cut short or damaged", name_);
     }
@@ -50,6 +50,21 @@ std::vector<std::size_t> elf_file::name_offsets(std::int64_t tag) const {
 strings elf_file::needed() const {
   strings names;
   for (const std::size_t offset : name_offsets(DT_NEEDED)) { names.emplace_back(bytes_.c_str() + offset); }
+  return names;
+}
+
+strings elf_file::dynamic_symbols(bool defined) const {
+  strings names;
+  for (const auto& section : sections_) {
+    for (std::size_t at = 0; section.sh_type == SHT_DYNSYM && at < section.sh_size; at += sizeof(Elf64_Sym)) {
+      const auto symbol = read<Elf64_Sym>(section.sh_offset + at);
+      const std::size_t name = sections_[section.sh_link].sh_offset + symbol.st_name;
+      if (ELF64_ST_BIND(symbol.st_info) == STB_GLOBAL && (symbol.st_shndx != SHN_UNDEF) == defined &&
+          read<char>(name) != '\0') {
+        names.emplace_back(bytes_.c_str() + name);
+      }
+    }
+  }
   return names;
 }
 

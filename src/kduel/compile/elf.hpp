@@ -19,6 +19,9 @@ class elf_file {
   /// The libraries that it asks the loader for.
   [[nodiscard]] strings needed() const;
 
+  /// The symbols that it offers to others, or those that it wants from them. Weak ones are left out.
+  [[nodiscard]] strings dynamic_symbols(bool defined) const;
+
   /// Empty if it has none.
   [[nodiscard]] std::string soname() const;
 

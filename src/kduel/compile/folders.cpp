@@ -41,6 +41,14 @@ void evict(const fs::path& root) {
   for (const auto& step : entries_of(root / "steps")) { keep_newest(step, 4); }
 }
 
+void make_folder(const fs::path& folder) {
+  std::error_code problem;
+  fs::create_directories(folder, problem);
+  if (problem) {
+    fail_unmeasured("cannot make the cache folder {}: {}; set KDUEL_CACHE", folder.string(), problem.message());
+  }
+}
+
 fs::path chosen_root() {
   if (fs::path given = environment_variable("KDUEL_CACHE"); !given.empty()) { return given; }
   if (const auto given = environment_variable("XDG_CACHE_HOME"); !given.empty()) { return fs::path(given) / "kduel"; }
@@ -80,11 +88,7 @@ fs::path required_bundled_sources(const std::string& workload) {
 cache_folder::cache_folder() {
   // A folder of its own inside the chosen one, so that eviction can never meet a user's files.
   const fs::path chosen = fs::absolute(chosen_root()) / "kduel-1";
-  std::error_code problem;
-  fs::create_directories(chosen, problem);
-  if (problem) {
-    fail_unmeasured("cannot make the cache folder {}: {}; set KDUEL_CACHE", chosen.string(), problem.message());
-  }
+  make_folder(chosen);
   root_ = fs::canonical(chosen);
   in_use_ = open_lock(root_ / "lock");
   if (try_lock(in_use_, lock_kind::exclusive)) { evict(root_); }
@@ -99,7 +103,7 @@ cache_folder::~cache_folder() {
 
 fs::path cache_folder::entry(const char* kind, const std::string& key) const {
   fs::path folder = root_ / kind / key;
-  fs::create_directories(folder);
+  make_folder(folder);
   std::error_code ignored;
   fs::last_write_time(folder, fs::file_time_type::clock::now(), ignored);
   return folder;

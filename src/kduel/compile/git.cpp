@@ -95,12 +95,15 @@ strings neutral_environment() {
   return {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"};
 }
 
-std::optional<fs::path> repository_of(const fs::path& path) {
+std::optional<fs::path> repository_of(const fs::path& path, bool insist) {
   if (!path.is_absolute()) { return std::nullopt; }
   fs::path folder = path;
   while (!fs::is_directory(folder)) { folder = folder.parent_path(); }
   if (!find_program("git")) { return std::nullopt; }
-  const auto found = attempt(folder, {"rev-parse", "--show-toplevel"});
+  const auto found = attempt(folder, {"rev-parse", "--show-toplevel"}, {"LC_ALL=C"});
+  if (insist && !found.succeeded() && found.err.find("not a git repository") == std::string::npos) {
+    fail_input("git: {}", trim(found.err));
+  }
   return found.succeeded() ? std::optional<fs::path>(one_line(found.out)) : std::nullopt;
 }
 
@@ -129,6 +132,15 @@ std::string describe_working_tree(const fs::path& path) {
 void check_out(const fs::path& repository, const std::string& commit, const fs::path& destination,
                const fs::path& scratch) {
   write_tree(store_of(repository), commit, destination, scratch);
+}
+
+std::optional<fs::path> former_name(const fs::path& repository, const std::string& commit, const fs::path& file) {
+  const strings fields = split(
+      attempt(repository, {"diff-index", "-M", "--diff-filter=R", "--name-status", "-z", commit, "--"}).out, '\0');
+  for (std::size_t i = 0; i + 2 < fields.size(); i += 3) {
+    if (fields[i + 2] == file) { return fields[i + 1]; }
+  }
+  return std::nullopt;
 }
 
 std::vector<fs::path> working_files(const fs::path& repository) {

@@ -9,7 +9,8 @@
 namespace kduel::git {
 
 /// The top of the working tree that holds `path`, which need not exist.
-std::optional<fs::path> repository_of(const fs::path& path);
+/// With `insist`, a repository that git will not read is bad input, and not the same as none.
+std::optional<fs::path> repository_of(const fs::path& path, bool insist = false);
 
 /// The full id of a commit. Fails as bad input.
 std::string resolve(const fs::path& repository, const std::string& revision);
@@ -20,6 +21,9 @@ std::string describe_working_tree(const fs::path& path);
 /// Writes the whole tree of `commit`, with its submodules as pinned, into `destination`.
 void check_out(const fs::path& repository, const std::string& commit, const fs::path& destination,
                const fs::path& scratch);
+
+/// What `file` of the working tree was called in `commit`, if git sees that it was renamed. Both are relative.
+std::optional<fs::path> former_name(const fs::path& repository, const std::string& commit, const fs::path& file);
 
 /// Tracked files and new ones that are not ignored, with those of submodules, relative to `repository`.
 std::vector<fs::path> working_files(const fs::path& repository);

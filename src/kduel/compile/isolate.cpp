@@ -93,10 +93,19 @@ std::set<std::string> private_names(const libraries& linked, const std::set<std:
   return names;
 }
 
+/// The loader looks in kduel's own libraries first, so a side's own memcpy, say, would never run.
+void require_not_shadowed(const elf_file& library, const fs::path& file, const std::set<std::string>& wanted) {
+  for (const auto& name : library.dynamic_symbols(true)) {
+    const bool is_runtime_support = name.starts_with('_') && !name.starts_with("_Z");
+    if (wanted.contains(name) && !is_runtime_support && ::dlsym(RTLD_DEFAULT, name.c_str()) != nullptr) {
+      fail_unmeasured("{} defines {}, but the system's would run in its place; link that library statically",
+                      file.filename().string(), name);
+    }
+  }
+}
+
 /// Returns the digest of the original.
-std::string write_copy(const fs::path& original, const fs::path& copy,
-                       const std::map<std::string, std::string>& new_names) {
-  elf_file elf = read_elf(original);
+std::string write_copy(elf_file elf, const fs::path& copy, const std::map<std::string, std::string>& new_names) {
   std::string digest = digest_of(elf.bytes());
   elf.rename_libraries(new_names);
   elf.demote_unique_symbols();
@@ -118,19 +127,23 @@ std::vector<isolated_module> isolate(const std::vector<fs::path>& modules, const
   std::vector<isolated_module> isolated(modules.size());
   std::size_t copies = 0;
   for (std::size_t i = 0; i < modules.size(); ++i) {
+    elf_file module = read_elf(modules[i]);
+    const strings imports = module.dynamic_symbols(false);
     std::map<std::string, std::string> new_names;
     for (const auto& name : private_names(all[i], contested, sides[i].spec)) {
       new_names[name] = fmt::format("k{:x}", copies++);
     }
     for (const auto& [name, file] : all[i]) {
       if (new_names.contains(name)) {
-        isolated[i].libraries[file] = write_copy(file, cache.scratch() / new_names[name], new_names);
+        elf_file library = read_elf(file);
+        require_not_shadowed(library, file, {imports.begin(), imports.end()});
+        isolated[i].libraries[file] = write_copy(std::move(library), cache.scratch() / new_names[name], new_names);
       } else if (!is_used_by_kduel(name)) {
         isolated[i].files.shared_libraries.push_back(file);
       }
     }
     isolated[i].files.module = cache.new_scratch() / "module.so";
-    const std::string digest = write_copy(modules[i], isolated[i].files.module, new_names);
+    const std::string digest = write_copy(std::move(module), isolated[i].files.module, new_names);
     if (!sides[i].spec.module.empty()) { isolated[i].libraries[modules[i]] = digest; }
   }
   return isolated;

@@ -2,6 +2,7 @@
 
 #include <kduel/base/digest.hpp>
 #include <kduel/compile/git.hpp>
+#include <kduel/compile/toolchain.hpp>
 #include <kduel/compile/trees.hpp>
 
 #include <algorithm>
@@ -45,6 +46,13 @@ void locate_source(const fs::path& given, bool is_only_source, located_build& si
   }
   if (!fs::is_regular_file(given)) {
     fail_input("source {} does not exist in {}", name_in(side, wanted), side.origin());
+  }
+  const auto former =
+      side.commit.empty() ? std::nullopt : git::former_name(side.working_root, side.commit, name_in(side, wanted));
+  if (former) {
+    side.spec.sources.push_back(side.root / *former);
+    side.notices.push_back(fmt::format("{} is {} in {}", name_in(side, wanted), former->string(), side.origin()));
+    return;
   }
   // Only the workload's own file is borrowed: borrowing the code under test would put it on both sides.
   const std::string content = read_file(given);
@@ -106,20 +114,25 @@ fs::path located_build::follow(const fs::path& path) const {
 }
 
 void located_build::require_own(const fs::path& used) const {
+  if (commit.empty() || is_inside(used, header_folder())) { return; }
   const fs::path real = fs::weakly_canonical(used);
-  if (commit.empty() || is_inside(used, header_folder()) || follow(real) == real || !fs::exists(follow(real))) {
-    return;
-  }
+  if (follow(real) == real || is_inside(real, cache_root)) { return; }
+  // A toolchain can live in an ignored folder of the repository, as conda environments do.
+  const fs::path host_tools = host_compiler().program.parent_path().parent_path();
+  const bool is_tool =
+      (host_tools != working_root && is_inside(host_tools, working_root) && is_inside(real, host_tools)) ||
+      (uses_cuda(spec) && is_inside(real, cuda_compiler().toolkit));
+  if (is_tool && !fs::exists(follow(real))) { return; }
   fail_unmeasured(
-      "the build of {} uses the working tree's {}, so both sides could run the same code; reach that file "
-      "by a relative path",
+      "the build of {} uses the working tree's {}, so both sides could run the same code; reach it by a "
+      "relative path, and let \"prepare\" build it if git does not track it",
       origin(), name_in(*this, follow(real)));
 }
 
 located_build locate(const build_spec& spec, const cache_folder& cache) {
-  located_build side{spec};
+  located_build side{.spec = spec, .cache_root = cache.root()};
   const fs::path anchor = anchor_of(spec);
-  const auto repository = git::repository_of(anchor);
+  const auto repository = git::repository_of(anchor, !spec.revision.empty() || !spec.prepare.empty());
   side.root = repository.value_or(spec.folder);
   if (!spec.revision.empty()) {
     if (!repository) {

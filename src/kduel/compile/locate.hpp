@@ -10,7 +10,8 @@ struct located_build {
   build_spec spec;        // with every path moved to where this side's files are, and known to exist
   fs::path root;          // what its files are named relative to
   fs::path working_root;  // the user's repository, where `root` is a copy of some state of it
-  std::string commit;     // empty for the working tree
+  fs::path cache_root;
+  std::string commit;  // empty for the working tree
   strings notices;
 
   /// "abc123def456", or "the working tree".

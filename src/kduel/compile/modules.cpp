@@ -8,6 +8,18 @@
 namespace kduel {
 
 namespace {
+std::map<fs::path, std::string> option_files(const build_spec& spec) {
+  std::map<fs::path, std::string> digests;
+  for (const auto& file : files_in_options(spec)) { digests[file] = digest_of_file(file); }
+  return digests;
+}
+
+std::string tool_identity(const build_spec& spec) {
+  strings parts{compiler_for(spec).identity};
+  for (const auto& [file, digest] : option_files(spec)) { parts.push_back(digest); }
+  return digest_of(parts);
+}
+
 /// Adds the user's own files among `used`, each under a name that holds nothing of where the side was built.
 void record(const std::map<fs::path, std::string>& used, const cache_folder& cache, built_module& module) {
   const located_build& side = module.side;
@@ -35,7 +47,8 @@ fs::path link(const std::vector<step_output>& objects, const std::string& arch, 
               built_module& module) {
   const build_spec& spec = module.side.spec;
   const std::string about = "the module of " + describe_source(module.side, spec.sources.front());
-  const std::string identity = compiler_for(spec).identity;
+  const std::string identity = tool_identity(spec);
+  record(option_files(spec), cache, module);
   strings files;
   for (const auto& object : objects) {
     files.push_back(object.file);
@@ -84,9 +97,8 @@ std::vector<built_module> build_modules(const std::vector<located_build>& sides,
   for_each_in_parallel(jobs.size(), usable_cores(), [&](std::size_t job) {
     const auto [side, source] = jobs[job];
     const build_spec& spec = sides[side].spec;
-    objects[side][source] =
-        run_cached(compile_command(spec, spec.sources[source], arch, cache), step_kind::compile,
-                   compiler_for(spec).identity, describe_source(sides[side], spec.sources[source]), cache);
+    objects[side][source] = run_cached(compile_command(spec, spec.sources[source], arch, cache), step_kind::compile,
+                                       tool_identity(spec), describe_source(sides[side], spec.sources[source]), cache);
   });
 
   std::vector<built_module> modules(sides.size());

@@ -126,6 +126,11 @@ bool is_system_file(const fs::path& path, const build_spec& spec) {
 
 command compile_command(const build_spec& spec, const fs::path& source, const std::string& arch,
                         const cache_folder& cache) {
+  if (std::ranges::any_of(spec.flags, [](const std::string& flag) {
+        return flag.starts_with("-M") || flag.find("-MM") != std::string::npos;
+      })) {
+    fail_input("leave the -M options out of \"flags\": they would hide headers from kduel's cache");
+  }
   std::vector<fs::path> includes = spec.includes;
   includes.push_back(header_folder());
   strings words;
@@ -183,6 +188,19 @@ command link_command(const build_spec& spec, const strings& objects) {
   }
   words.emplace_back("-ldl");
   return {words, spec.folder, {}, compile_limit};
+}
+
+std::vector<fs::path> files_in_options(const build_spec& spec) {
+  strings options = spec.flags;
+  std::ranges::copy_if(spec.link, std::back_inserter(options), [](const auto& item) { return item.starts_with('-'); });
+  std::vector<fs::path> files;
+  for (auto& option : options) {
+    std::ranges::replace_if(option, [](char c) { return c == '=' || c == '@'; }, ',');
+    for (const auto& word : split(option, ',')) {
+      if (std::error_code none; fs::is_regular_file(spec.folder / word, none)) { files.push_back(spec.folder / word); }
+    }
+  }
+  return files;
 }
 
 std::vector<fs::path> searched_folders(const command& tool) {

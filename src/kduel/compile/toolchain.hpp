@@ -38,6 +38,9 @@ std::optional<command> device_link_command(const build_spec& spec, const strings
 /// Lacks only "-o MODULE".
 command link_command(const build_spec& spec, const strings& objects);
 
+/// Files that the flags name, such as a response file or a profile. No compiler lists these among what it read.
+std::vector<fs::path> files_in_options(const build_spec& spec);
+
 /// The folders that a command's -I, -isystem, -iquote and -L options, and the environment, add to its searches.
 std::vector<fs::path> searched_folders(const command& tool);
 

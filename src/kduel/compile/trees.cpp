@@ -7,12 +7,21 @@
 #include <kduel/base/process.hpp>
 #include <kduel/compile/git.hpp>
 
+#include <fstream>
 #include <functional>
 
 namespace kduel {
 
 namespace {
 constexpr std::chrono::hours prepare_limit{4};
+
+/// Results and journals are no input to a build, and change with every run.
+bool is_written_by_kduel(const fs::path& file) {
+  if (!fs::is_regular_file(file)) { return false; }
+  std::string start(32, '\0');
+  std::ifstream(file).read(start.data(), std::ssize(start));
+  return start.starts_with("{\n\"format\": \"kduel-") || start.starts_with(R"({"format":"kduel-)");
+}
 
 fs::path cached_tree(const std::string& content, const strings& prepare, const cache_folder& cache,
                      const std::function<void(const fs::path&)>& write) {
@@ -44,8 +53,7 @@ fs::path revision_tree(const fs::path& repository, const std::string& commit, co
 fs::path working_tree_copy(const fs::path& repository, const strings& prepare, const cache_folder& cache) {
   auto files = git::working_files(repository);
   std::erase_if(files, [&](const fs::path& file) {
-    return is_inside(repository / file, cache.root()) || file.extension() == ".partial" ||
-           file.extension() == ".previous";
+    return is_inside(repository / file, cache.root()) || is_written_by_kduel(repository / file);
   });
   const auto state_of = [&](const fs::path& root) {
     strings parts;

@@ -21,6 +21,11 @@ struct namesakes {
 
 using side_index = std::unordered_map<std::string, std::map<std::string, namesakes>>;
 
+/// A side is the same side whether or not --old gave it a twin.
+std::string stem_of(const std::string& label) {
+  return label.ends_with("@new") ? label.substr(0, label.size() - 4) : label;
+}
+
 bool was_selected(const case_id& id, const selection& chosen) {
   return std::ranges::all_of(chosen, [&](const auto& axis) {
     const value* given = find_value(id.axes, axis.first);
@@ -69,7 +74,7 @@ void hold(result& current, const result& baseline, const std::vector<case_id>& o
     auto& of_case = index[stored_keys.emplace_back(matcher.key(one.id))];
     for (const auto& side : one.sides) {
       if (run_medians(side).empty()) { continue; }
-      of_case[side.label].sides.push_back(&side);
+      of_case[stem_of(side.label)].sides.push_back(&side);
       ++comparisons;
     }
   }
@@ -81,9 +86,9 @@ void hold(result& current, const result& baseline, const std::vector<case_id>& o
     auto& of_case = index[key];
     for (auto& side : one.sides) {
       side.stored.reset();
-      if (const auto found = of_case.find(side.label); found != of_case.end()) {
+      if (const auto found = of_case.find(stem_of(side.label)); found != of_case.end()) {
         hold_side(one, side, found->second.take(), comparisons);
-      } else if (side.status == side_status::ok) {
+      } else if (side.status == side_status::ok && !side.label.ends_with("@old")) {
         side.presence = presence::added;
       }
     }
@@ -99,7 +104,8 @@ void hold(result& current, const result& baseline, const std::vector<case_id>& o
       continue;
     }
     for (const auto& side : stored.sides) {
-      const auto found = index[key].find(side.label);
+      const auto found = index[key].find(stem_of(side.label));
+      if (side.label.ends_with("@old")) { continue; }
       if (found == index[key].end() || std::exchange(found->second.next, 1) > 0) { continue; }
       const auto [position, is_new] = positions.emplace(key, current.cases.size());
       if (is_new) { current.cases.push_back({stored.id}); }

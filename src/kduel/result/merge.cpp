@@ -25,7 +25,7 @@ std::vector<int> gaps_in(const std::vector<run_record>& runs) {
   return gaps;
 }
 
-void require_distinct(const std::vector<named_result>& inputs) {
+void require_distinct(const std::vector<named_result>& inputs, bool any_build) {
   std::map<std::string, const std::string*> ids;
   std::map<int, const std::string*> shards;
   const run_record* first_piece = nullptr;
@@ -36,6 +36,11 @@ void require_distinct(const std::vector<named_result>& inputs) {
         first_piece = first_piece != nullptr ? first_piece : &run;
         if (run.sweep != first_piece->sweep || run.shards != first_piece->shards) {
           fail_input("{} is a shard of another sweep, revision or shard count than {}", name, *shards.begin()->second);
+        }
+        if (run.code != first_piece->code && !any_build) {
+          fail_input(
+              "{} was measured on other code or inputs than {}; give --any-build if they are only separate builds",
+              name, *shards.begin()->second);
         }
         if (const auto [other, is_new] = shards.emplace(run.shard, &name); !is_new) {
           fail_input("shard {}/{} is given twice, in {} and {}; to join repeated runs, merge each run's shards first",
@@ -124,8 +129,8 @@ void add_summary(result& merged, result& input) {
 }
 }  // namespace
 
-result merge_results(std::vector<named_result> inputs, bool any_gpu) {
-  require_distinct(inputs);
+result merge_results(std::vector<named_result> inputs, merge_leniency allowed) {
+  require_distinct(inputs, allowed.any_build);
   // Builds can be measured on a machine with no GPU, so the timings say where the result comes from.
   std::ranges::stable_partition(inputs, [](const named_result& input) { return !input.content.cases.empty(); });
   const result& first = inputs.front().content;
@@ -141,7 +146,7 @@ result merge_results(std::vector<named_result> inputs, bool any_gpu) {
   std::vector<result*> pieces;
   std::vector<run_record> piece_runs;
   for (auto& [name, input] : inputs) {
-    if (!any_gpu) { require_same_gpu(merged.environment, input.environment); }
+    if (!allowed.any_gpu) { require_same_gpu(merged.environment, input.environment); }
     if (merged.environment.gpu.empty()) { merged.environment.gpu = input.environment.gpu; }
     if (!input.cases.empty() && input.depth != merged.depth) {
       fail_input("{} was not taken as far as {} was", name, inputs.front().name);

@@ -10,7 +10,12 @@ struct named_result {
   result content;
 };
 
+struct merge_leniency {
+  bool any_gpu = false;
+  bool any_build = false;
+};
+
 /// Fails as bad input on a shard or a run that is given twice. Missing shards make the result incomplete.
-result merge_results(std::vector<named_result> inputs, bool any_gpu);
+result merge_results(std::vector<named_result> inputs, merge_leniency allowed);
 
 }  // namespace kduel

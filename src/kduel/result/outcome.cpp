@@ -1,6 +1,7 @@
 #include <kduel/result/outcome.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace kduel {
 
@@ -60,13 +61,24 @@ std::string what_is_missing(const result& judged) {
   if (!any_side(judged, [](const auto&, const auto& side) { return side.status != side_status::skipped; })) {
     return "no case ran";
   }
-  const auto compared = [](const case_result& owner, const side_result& side) {
-    return side.paired || side.stored || side.status > side_status::skipped || is_fixed(owner, side);
-  };
-  if (is_gated(judged) && judged.depth == depth::timed && !any_side(judged, compared)) {
-    return "no side had a counterpart to be compared with";
+  if (!is_gated(judged) || judged.depth != depth::timed) { return {}; }
+  std::set<std::string_view> compared;
+  std::set<std::string_view> with_removed_sides;
+  for (const auto& owner : judged.cases) {
+    for (const auto& side : owner.sides) {
+      if (side.paired || side.stored || side.status > side_status::skipped) { compared.insert(owner.id.workload); }
+      if (side.presence == presence::removed) { with_removed_sides.insert(owner.id.workload); }
+    }
   }
-  return {};
+  for (const auto workload : with_removed_sides) {
+    if (!compared.contains(workload)) {
+      return fmt::format("no variant of {} exists on both sides, so none was compared", workload);
+    }
+  }
+  // One shard may well hold only new cases. The whole run is judged when its shards are merged.
+  const bool is_one_shard =
+      judged.runs.size() == 1 && judged.runs.front().shards > 1 && judged.activity == activity::gate;
+  return compared.empty() && !is_one_shard ? "no side had a counterpart to be compared with" : "";
 }
 }  // namespace
 

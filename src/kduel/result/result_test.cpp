@@ -96,11 +96,28 @@ TEST(compare_results, fails_a_case_that_is_now_skipped_or_untimed) {
   EXPECT_EQ(judge(compare_results(earlier, later, {})).code, exit_code::not_measured);
 }
 
+TEST(compare_results, knows_a_side_with_or_without_its_twin) {
+  result twins = run_of({timed(1, 1)});
+  twins.cases[0].sides = {{.label = "v@old", .median_s = 9}, {.label = "v@new", .median_s = 1}};
+  EXPECT_EQ(judge(compare_results(twins, run_of({timed(1, 1)}), {})).code, exit_code::fine);
+  EXPECT_EQ(judge(compare_results(run_of({timed(1, 0.5)}), twins, {})).code, exit_code::regression);
+}
+
+TEST(judge, does_not_let_one_workload_hide_that_another_was_not_compared) {
+  result whole = run_of({timed(1, 1), timed(2, 1)});
+  whole.activity = activity::gate;
+  whole.cases[0].sides[0].paired.emplace().verdict = verdict::same;
+  whole.cases[1].sides.push_back({.label = "u", .status = side_status::skipped, .presence = presence::removed});
+  EXPECT_EQ(judge(whole).code, exit_code::fine);
+  whole.cases[1].id.workload = "other";
+  EXPECT_EQ(judge(whole).code, exit_code::not_measured);
+}
+
 TEST(merge_results, keeps_each_runs_median_and_the_worst_status) {
   result broken = run_of({timed(1, 9), timed(2, 1)});
   broken.cases[1].sides[0].status = side_status::wrong;
-  const result two = merge_results({{"a", run_of({timed(2, 1), timed(1, 1)})}, {"b", run_of({timed(1, 2)})}}, false);
-  const result three = merge_results({{"ab", two}, {"c", broken}}, false);
+  const result two = merge_results({{"a", run_of({timed(2, 1), timed(1, 1)})}, {"b", run_of({timed(1, 2)})}}, {});
+  const result three = merge_results({{"ab", two}, {"c", broken}}, {});
   EXPECT_EQ(three.cases.at(1).sides[0].run_medians_s, (std::vector<double>{1, 2, 9}));
   EXPECT_EQ(three.cases[1].sides[0].median_s, 2);
   EXPECT_EQ(three.cases[0].sides[0].status, side_status::wrong);
@@ -110,9 +127,9 @@ TEST(merge_results, refuses_different_gpus_unless_told_to) {
   std::vector<named_result> inputs{{"a", run_of({timed(1, 1)})}, {"b", run_of({timed(1, 1)})}};
   inputs[0].content.environment.gpu = "one";
   inputs[1].content.environment.gpu = "other";
-  EXPECT_THROW(merge_results(inputs, false), failure);
+  EXPECT_THROW(merge_results(inputs, {}), failure);
   EXPECT_THROW(require_usable_baseline(inputs[0].content, "a", inputs[1].content.environment, false), failure);
-  EXPECT_EQ(merge_results(inputs, true).cases.size(), 1U);
+  EXPECT_EQ(merge_results(inputs, {.any_gpu = true}).cases.size(), 1U);
 }
 
 TEST(find_cliffs, marks_a_rise_in_time_per_byte_and_not_one_in_bytes) {

@@ -36,6 +36,9 @@ std::vector<costed_unit> costed_units(const matched_sweep& matched, const std::v
   if (!swept.limits.empty() && !matched.matchups.front().old_side) {
     swept.where.refuse(R"("limits" are on growth from an old side: give "old", or --old)");
   }
+  if (!swept.units.empty() && swept.old_side && !swept.old_side->variant.empty() && swept.new_sides.empty()) {
+    swept.where.refuse(R"("builds" are compiled for each variant, so "new" must name them)");
+  }
   std::vector<costed_unit> units;
   for (const auto& unit : swept.units.empty() ? std::vector{unit_spec{workload}} : swept.units) {
     for (const auto& macros : matched.macro_settings) {

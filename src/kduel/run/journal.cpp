@@ -18,6 +18,14 @@ bool has_content(const fs::path& path) {
   return fs::is_regular_file(path, missing) && fs::file_size(path, missing) > 0;
 }
 
+bool is_failed(exit_code code) { return code == exit_code::wrong || code == exit_code::not_measured; }
+
+bool holds_failed_run(const fs::path& path) {
+  try {
+    return is_failed(judge(load_result(path)).code);
+  } catch (const failure&) { return false; }
+}
+
 bool has_findings(const result& whole) {
   return std::ranges::any_of(whole.cases, [](const case_result& one) {
     return std::ranges::any_of(one.sides, [](const auto& side) {
@@ -28,10 +36,7 @@ bool has_findings(const result& whole) {
 }  // namespace
 
 journal::journal(fs::path output, bool resume, result& started) : output_(std::move(output)) {
-  if (std::error_code unknown;
-      output_.empty() || fs::is_other(output_, unknown) || is_inside(output_, "/dev/fd") || output_ == "/dev/stdout") {
-    return;
-  }
+  if (output_.empty() || is_stream(output_)) { return; }
   path_ = with_suffix(output_, ".partial");
   file_ = descriptor(::open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
   if (!file_) { fail_input("cannot write {}: {}", path_.string(), system_message()); }
@@ -68,14 +73,13 @@ journal::journal(fs::path output, bool resume, result& started) : output_(std::m
 void journal::take_over(result earlier_run, result& started) {
   const run_record& now = started.runs.front();
   const run_record before = earlier_run.runs.size() == 1 ? earlier_run.runs.front() : run_record{};
-  if (before.sweep != now.sweep || before.shard != now.shard || before.shards != now.shards ||
-      before.code != now.code) {
+  const bool same_code = before.code == now.code && earlier_run.environment.gpu == started.environment.gpu;
+  if (before.sweep != now.sweep || before.shard != now.shard || before.shards != now.shards || !same_code) {
     fail_input("cannot resume {}: {} changed since it was started; run without --resume to start over",
                output_.string(),
-               before.code != now.code ? "the code, an input file or the GPU has" : "the sweep or its options have");
+               same_code ? "the sweep or its options have" : "the code, an input file or the GPU has");
   }
   started.runs.front().id = before.id;
-  started.builds = std::move(earlier_run.builds);
 }
 
 void journal::begin(const result& started) {
@@ -86,7 +90,9 @@ void journal::begin(const result& started) {
 
 const case_result* journal::earlier(std::size_t number, const case_id& id) const {
   const auto found = earlier_.find(number);
-  return found != earlier_.end() && found->second.id.key() == id.key() ? &found->second : nullptr;
+  if (found == earlier_.end() || found->second.id.key() != id.key()) { return nullptr; }
+  return std::ranges::count(found->second.sides, side_status::timeout, &side_result::status) == 0 ? &found->second
+                                                                                                  : nullptr;
 }
 
 void journal::append(const std::string& line) {
@@ -109,15 +115,15 @@ bool journal::holds_other_result(const result& ours) const {
 void journal::finish(const result& whole, exit_code code) {
   if (output_.empty()) { return; }
   fs::path target = output_;
-  if ((code == exit_code::wrong || code == exit_code::not_measured) && holds_other_result(whole)) {
-    if (has_findings(whole)) {
-      const fs::path aside = with_suffix(output_, ".previous");
-      replace_file(aside, read_file(output_));
-      tell(fmt::format("this run failed, so the earlier result is kept as {}", aside.string()));
-    } else {
+  if (is_failed(code) && holds_other_result(whole)) {
+    const fs::path aside = with_suffix(output_, ".previous");
+    if (!has_findings(whole)) {
       target = with_suffix(output_, ".failed");
       tell(fmt::format("nothing was measured, so {} is left as it was; this run is in {}", output_.string(),
                        target.string()));
+    } else if (!has_content(aside) || !holds_failed_run(output_)) {  // or a second failure would lose the last good run
+      replace_file(aside, read_file(output_));
+      tell(fmt::format("this run failed, so the earlier result is kept as {}", aside.string()));
     }
   }
   replace_file(target, serialize(whole));

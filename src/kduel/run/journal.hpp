@@ -10,13 +10,14 @@ namespace kduel {
 class journal {
  public:
   /// With no `output`, or one that is a device, it keeps nothing.
-  /// With `resume`, takes over an earlier run's cases, builds and id into `started`, or fails if anything has changed.
+  /// With `resume`, takes over an earlier run's cases and id into `started`, or fails if anything has changed.
   journal(fs::path output, bool resume, result& started);
 
   /// Writes the header, unless an earlier run has. `started` must by now hold its builds.
   void begin(const result& started);
 
-  /// What an earlier run found for the case at that position.
+  /// What an earlier run found for the case at that position. One that timed out is tried again, as its limit may be
+  /// new.
   [[nodiscard]] const case_result* earlier(std::size_t number, const case_id& id) const;
 
   void record(std::size_t number, const case_result& finished);

@@ -46,6 +46,23 @@ std::string ignored_axis(const workload_type& all, const workload_type& own, con
   return {};
 }
 
+/// A variant that the new side still has in some case was not removed: where it is absent, it was skipped.
+void demand_kept_variants(std::vector<planned_case>& cases) {
+  std::set<std::string> kept;
+  for (const auto& planned : cases) {
+    for (const auto& side : planned.order.blank.sides) {
+      if (side.role == side_role::new_side && side.status == side_status::ok) { kept.insert(side.variant); }
+    }
+  }
+  for (auto& planned : cases) {
+    for (auto& side : planned.order.blank.sides) {
+      if (side.presence != presence::removed || !kept.contains(side.variant)) { continue; }
+      side.presence.reset();
+      side.message = "the new side declares it for other cases, but not for this one";
+    }
+  }
+}
+
 void settle_status(side_result& side, const case_outline& outlined, bool is_missing) {
   if (outlined.status != declaration::fine) {
     side.status = outlined.status == declaration::skipped ? side_status::skipped : side_status::error;
@@ -234,6 +251,7 @@ std::vector<planned_case> planner::plan() const {
   for (std::size_t number = 0; number < cases.size(); ++number) {
     planned.push_back(plan_one(cases[number], outlined[number]));
   }
+  demand_kept_variants(planned);
   return planned;
 }
 
@@ -256,8 +274,14 @@ std::vector<build_difference> planner::differences() const {
     const auto name = [&](const side_spec& side, const loaded_module& module, const char* role) {
       return !side.label.empty() ? side.label : (revised ? module.side.origin() : fmt::format("the {} build", role));
     };
-    build_difference difference{name(*match.old_side, before, "old"), name(match.new_side, after, "new"),
-                                differences_between(before, after)};
+    build_difference difference{name(*match.old_side, before, "old"), name(match.new_side, after, "new")};
+    std::set<std::string> seen;
+    for (const auto& macros : matched_->macro_settings) {
+      for (auto& file : differences_between(modules_->of(*matched_, *match.old_side, macros),
+                                            modules_->of(*matched_, match.new_side, macros))) {
+        if (seen.insert(file).second) { difference.files.push_back(std::move(file)); }
+      }
+    }
     const auto is_same = [&](const build_difference& other) {
       return other.new_build == difference.new_build && other.files == difference.files;
     };

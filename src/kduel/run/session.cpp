@@ -35,6 +35,22 @@ std::vector<lined_up_side> sides_for_builds(const matched_sweep& matched, const 
   return line_up_unloaded(matched);
 }
 
+/// Baselines know a side by its case and label, so two sweeps may not give one such name to different code.
+void require_unambiguous(const planned_case& planned, std::map<std::string, std::string>& code_by_name) {
+  const case_order& order = planned.order;
+  for (std::size_t i = 0; i < order.blank.sides.size(); ++i) {
+    const side_result& side = order.blank.sides[i];
+    strings code{side.variant, order.modules[order.side_modules[i]].module};
+    for (const auto& [name, file] : order.input_files) { code.push_back(file); }
+    if (code_by_name.emplace(digest_of(strings{order.blank.id.key(), side.label}), digest_of(code)).first->second !=
+        digest_of(code)) {
+      planned.specs[i]->where.refuse(
+          fmt::format(R"(an earlier sweep has other code or inputs as {} in {}; give one side a "label")", side.label,
+                      order.blank.id.title()));
+    }
+  }
+}
+
 /// Geometric where that is possible, since sizes are usually swept in powers of two.
 std::int64_t between(std::int64_t low, std::int64_t high) {
   const long double middle =
@@ -52,6 +68,7 @@ session::session(session_options options)
   for (const auto& matched : sweeps_) { planners_.emplace_back(matched, modules_, worker_, options_.cases); }
   require_known_axes();
   strings digests;
+  std::map<std::string, std::string> code_by_name;
   for (const auto& one : planners_) {
     auto planned = one.plan();
     build_sides_.push_back(sides_for_builds(one.matched(), planned));
@@ -59,6 +76,8 @@ session::session(session_options options)
       comparisons_ +=
           std::ranges::count_if(added.order.blank.sides, [](const auto& side) { return !side.against.empty(); });
       digests.push_back(digest_of_order(added.order));
+      input_files_.insert(added.order.input_files.begin(), added.order.input_files.end());
+      if (planners_.size() > 1) { require_unambiguous(added, code_by_name); }
       if (options_.shard.holds(digests.size() - 1)) {
         cases_.push_back(std::move(added));
       } else {
@@ -92,21 +111,14 @@ bool session::has_old_sides() const {
   return std::ranges::all_of(sweeps_, [](const auto& one) { return one.matchups.front().old_side.has_value(); });
 }
 
-run_record session::identify(const std::string& gpu) const {
-  // Shards may be built on different machines, so their shared id leaves out binaries, which need not be reproducible.
+run_record session::identify() const {
   strings sweep_parts{plan_digest_, options_.cliff_axis};
-  strings code_parts{gpu};
+  strings code_parts;
   for (const auto& module : modules_.all()) {
-    const build_spec& spec = module.side.spec;
-    sweep_parts.push_back(!spec.sources.empty() && spec.link.empty() ? module.identity : module.side.commit);
+    sweep_parts.push_back(module.side.commit);
     code_parts.push_back(module.identity);
   }
-  std::set<std::pair<std::string, std::string>> files;
-  for (const auto& planned : cases_) {
-    for (const auto& [name, file] : planned.order.input_files) {
-      if (files.emplace(name, file).second) { code_parts.push_back(name + digest_of_file(file)); }
-    }
-  }
+  for (const auto& [name, file] : input_files_) { code_parts.insert(code_parts.end(), {name, digest_of_file(file)}); }
   for (const auto& one : sweeps_) {
     for (const auto& [figure, limit] : one.swept.limits) {
       sweep_parts.push_back(fmt::format("{} {} {}", name_of(figure), limit.fraction, limit.amount));
@@ -129,7 +141,7 @@ result session::start() {
                       worker_.devices().why_none);
     }
   }
-  started.runs = {identify(started.environment.gpu)};
+  started.runs = {identify()};
   started.notices = places_.notices();
   for (const auto& one : planners_) {
     const auto& [old_side, new_side] = one.matched().matchups.front();
@@ -156,7 +168,7 @@ result session::start() {
 }
 
 void session::measure_builds(result& into) {
-  if (!into.builds.empty() || options_.shard.index != 1 || options_.cases.depth != depth::timed) { return; }
+  if (options_.shard.index != 1 || options_.cases.depth != depth::timed) { return; }
   std::vector<costed_unit> units;
   for (std::size_t i = 0; i < sweeps_.size(); ++i) {
     if (!options_.build_cost && sweeps_[i].swept.limits.empty()) { continue; }

@@ -44,7 +44,7 @@ class session {
 
  private:
   void require_known_axes() const;
-  [[nodiscard]] run_record identify(const std::string& gpu) const;
+  [[nodiscard]] run_record identify() const;
   void measure_from(std::size_t first, journal& kept, result& into);
   void close_in_on_cliffs(journal& kept, result& into);
   void confirm_slower(journal& kept, result& into);
@@ -62,6 +62,7 @@ class session {
   std::vector<std::vector<lined_up_side>> build_sides_;  // by sweep
   std::size_t comparisons_ = 0;
   std::string plan_digest_;
+  std::set<std::pair<std::string, std::string>> input_files_;  // of every shard
 };
 
 }  // namespace kduel

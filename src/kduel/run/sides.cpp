@@ -73,8 +73,9 @@ std::vector<std::pair<std::string, std::string>> wanted_pairs(const matchup& mat
   if (!named_new.empty()) { return {{named_old.empty() ? named_new : named_old, named_new}}; }
   std::vector<std::pair<std::string, std::string>> pairs;
   if (!named_old.empty()) {
-    for (const auto& variant : match.old_side->build == match.new_side.build ? new_has : strings{}) {
-      if (variant != named_old) { pairs.emplace_back(named_old, variant); }
+    const bool same_build = match.old_side->build == match.new_side.build;
+    for (const auto& variant : same_build || match.new_side.is_implied ? new_has : strings{}) {
+      if (variant != named_old || !same_build) { pairs.emplace_back(named_old, variant); }
     }
     return pairs.empty() ? decltype(pairs){{named_old, named_old}} : pairs;
   }
@@ -89,7 +90,7 @@ std::vector<std::pair<std::string, std::string>> wanted_pairs(const matchup& mat
 std::vector<matchup> matchups_of(const sweep& swept, const revisions& asked) {
   std::vector<matchup> matchups;
   for (const auto& side :
-       swept.new_sides.empty() ? std::vector{side_spec{{}, {}, swept.build, swept.where}} : swept.new_sides) {
+       swept.new_sides.empty() ? std::vector{side_spec{{}, {}, swept.build, swept.where, true}} : swept.new_sides) {
     matchup& match = matchups.emplace_back(matchup{swept.old_side, side});
     if (!match.old_side && !asked.old_revision.empty()) {
       match.old_side = side;

@@ -77,7 +77,8 @@ std::string worker_link::exchange(const std::string& request, double launch_limi
   bool alive = write_all(channel_.get(), request + "\n");
   std::string reply;
   std::uint64_t beats = pulse_->beats;
-  double last_beat = seconds_now();
+  double last_look = seconds_now();
+  double silent_s = 0;
   while (alive && !reply.ends_with('\n')) {
     stop_if_interrupted();
     const bool had_ended = process_->has_ended();
@@ -90,9 +91,12 @@ std::string worker_link::exchange(const std::string& request, double launch_limi
     }
     alive = !had_ended;
     const double limit_s = pulse_->phase == phase::launch ? launch_limit_s : std::max(generous_limit_s, launch_limit_s);
+    // A long gap between looks means that the whole job was suspended, and is not the side's doing.
+    silent_s += std::min(seconds_now() - last_look, 0.25);
+    last_look = seconds_now();
     if (const std::uint64_t now_beats = pulse_->beats; std::exchange(beats, now_beats) != now_beats) {
-      last_beat = seconds_now();
-    } else if (seconds_now() - last_beat > limit_s) {
+      silent_s = 0;
+    } else if (silent_s > limit_s) {
       give_up(side_status::timeout, fmt::format("did not finish within {} s", to_string(number_value(limit_s))));
     }
   }

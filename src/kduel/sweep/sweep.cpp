@@ -6,6 +6,7 @@
 #include <kduel/sweep/read_axes.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace kduel {
 
@@ -16,6 +17,11 @@ strings with_build_keys(strings keys) {
   keys.insert(keys.end(),
               {"source", "include", "defines", "flags", "link", "revision", "repository", "prepare", "module"});
   return keys;
+}
+
+/// A link to a sweep has the paths of the file that it leads to. A pipe has those of the current folder.
+fs::path folder_of(const fs::path& file) {
+  return is_stream(file) ? fs::current_path() : fs::weakly_canonical(fs::absolute(file)).parent_path();
 }
 
 fs::path path_in(const node& given, const fs::path& folder) {
@@ -66,6 +72,32 @@ void put_first(List& list, const List& first) {
   list.insert(list.begin(), first.begin(), first.end());
 }
 
+/// What a flag sets, where a later flag would undo it: "-O", "-std", "-arch" or "-DNAME". Empty for any other.
+std::string setting_of(const std::string& flag) {
+  if (flag.starts_with("-O")) { return "-O"; }
+  const bool assigns =
+      flag.starts_with("-std=") || flag.starts_with("-arch=") || (flag.starts_with("-D") && flag.size() > 2);
+  return assigns ? flag.substr(0, flag.find('=')) : "";
+}
+
+/// A side's flags come first, so the top's must give way where they set the same thing.
+void add_own_flags(strings& flags, const strings& own) {
+  std::set<std::string> settings;
+  for (const auto& flag : own) { settings.insert(setting_of(flag)); }
+  settings.erase("");
+  std::erase_if(flags, [&](const std::string& flag) { return settings.contains(setting_of(flag)); });
+  put_first(flags, own);
+}
+
+/// They would be ignored, and the sides would differ only in name.
+void refuse_compile_keys(const node& object) {
+  for (const char* key : {"defines", "flags", "include"}) {
+    if (const node* given = object.find(key)) {
+      given->key_where.refuse(R"(a "module" is already built, so this has no effect; give "source")");
+    }
+  }
+}
+
 build_spec read_build(const node& object, build_spec spec, bool is_top) {
   if (object.find("source") != nullptr && object.find("module") != nullptr) {
     object.find("module")->key_where.refuse(R"(give "source" or "module", not both)");
@@ -82,7 +114,7 @@ build_spec read_build(const node& object, build_spec spec, bool is_top) {
     } else if (member.key == "defines") {
       read_defines(member, is_top, spec.defines);
     } else if (member.key == "flags") {
-      put_first(spec.flags, strings_in(member));
+      add_own_flags(spec.flags, strings_in(member));
     } else if (member.key == "link") {
       strings link;
       for (const node* item : member.one_or_more()) {
@@ -107,6 +139,12 @@ side_spec read_side(const node& given, const build_spec& top) {
   if (given.kind != node::shape::object) { return {given.as_string(), {}, top, given.where}; }
   given.allow_keys(with_build_keys({"variant", "label"}));
   side_spec side{{}, {}, read_build(given, top, false), given.where};
+  if (!side.build.module.empty()) {
+    refuse_compile_keys(given);
+    side.build.defines.clear();
+    side.build.flags.clear();
+    side.build.includes.clear();
+  }
   if (const node* variant = given.find("variant")) {
     side.variant = variant->as_string();
     side.where = variant->where;
@@ -170,12 +208,17 @@ sweep parse_sweep(std::string_view text, const fs::path& path) {
   top.allow_keys(with_build_keys({"workload", "old", "new", "axes", "zip", "exclude", "cases", "threshold", "cache",
                                   "timer", "seed", "budget", "timeout", "inputs", "limits", "builds", "$schema"}));
   sweep read{.where = top.where, .workload_where = top.where};
-  read.build = read_build(top, {.folder = fs::weakly_canonical(fs::absolute(path).parent_path())}, true);
+  read.build = read_build(top, {.folder = folder_of(path)}, true);
   if (const node* workload = top.find("workload")) {
     read.workload = workload->as_string();
     read.workload_where = workload->where;
   }
   read_sides(top, read);
+  const auto is_prebuilt = [](const side_spec& side) { return !side.build.module.empty(); };
+  if ((read.new_sides.empty() ? !read.build.module.empty() : std::ranges::all_of(read.new_sides, is_prebuilt)) &&
+      (!read.old_side || is_prebuilt(*read.old_side))) {
+    refuse_compile_keys(top);
+  }
   read_axes(top, read);
   require_few_enough_cases(read);
   read_quantity(top.find("seed"), parse_seed, read.seed);

@@ -32,6 +32,7 @@ struct side_spec {
   std::string label;
   build_spec build;
   place where;
+  bool is_implied = false;  // stands for a "new" that the sweep left out
 };
 
 struct axis_values {

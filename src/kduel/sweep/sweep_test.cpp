@@ -82,6 +82,8 @@ TEST(sweep, gives_the_place_and_cause_of_each_mistake) {
       {R"({"new": [{"varient": "a"}]})", R"(did you mean "variant"?)"},
       {R"({"limits": {"code_size": 5}})", "expected a percentage"},
       {"", "s.json:1:1:"},
+      {R"({"module": "m.so", "new": {"defines": {"A": 1}}})", "already built"},
+      {R"({"module": "m.so", "defines": {"A": [1, 2]}})", "already built"},
       {"[]", "expected an object"}};
   for (const auto& [text, message] : mistakes) { EXPECT_THAT(cases_of(text), HasSubstr(message)); }
 }
@@ -96,14 +98,14 @@ TEST(sweep, refuses_what_is_past_its_limits_without_expanding_it) {
 }
 
 TEST(sweep, puts_a_sides_lists_first_and_lets_its_values_win) {
-  const sweep swept =
-      parse_sweep(R"({"source": "top.cu", "flags": ["-a"], "include": "inc/", "defines": {"A": 1, "B": true},
-      "new": {"source": "../own.cu", "flags": "-b", "defines": {"A": "x"}}})",
-                  "/nowhere/sub/s.json");
+  const sweep swept = parse_sweep(
+      R"({"source": "top.cu", "flags": ["-a", "-O3", "-DX=1", "-DY"], "include": "inc/", "defines": {"A": 1, "B": true},
+      "new": {"source": "../own.cu", "flags": ["-O1", "-DX"], "defines": {"A": "x"}}})",
+      "/nowhere/sub/s.json");
   const build_spec& spec = swept.new_sides.at(0).build;
   EXPECT_EQ(spec.sources, std::vector<fs::path>{"/nowhere/own.cu"});
   EXPECT_EQ(spec.includes, std::vector<fs::path>{"/nowhere/sub/inc"});
-  EXPECT_EQ(spec.flags, (strings{"-b", "-a"}));
+  EXPECT_EQ(spec.flags, (strings{"-O1", "-DX", "-a", "-DY"}));
   EXPECT_EQ(spec.defines, (std::map<std::string, std::string>{{"A", "x"}, {"B", "1"}}));
 }
 
