@@ -1,5 +1,5 @@
 // A kernel whose slowdown is known, with which to test the verdicts that a machine gives.
-#include <kduel/workload.hpp>
+#include "../common/device_limit.cuh"
 
 namespace {
 
@@ -39,14 +39,10 @@ __global__ void fold_plainly(const unsigned* numbers, std::size_t count, unsigne
   atomicXor(folded, mine);
 }
 
-int resident_blocks() {
-  int device = 0;
-  int processors = 0;
+unsigned resident_blocks() {
   int blocks_each = 0;
-  kduel::check(cudaGetDevice(&device));
-  kduel::check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device));
   kduel::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_each, fold, threads, 0));
-  return processors * blocks_each;
+  return blocks_each * kduel::kernels::device_limit(cudaDevAttrMultiProcessorCount);
 }
 
 struct random_bits {
@@ -64,7 +60,7 @@ void calibration(kduel::problem& p, std::size_t words, float slowdown, double ta
     kduel::check(cudaMemsetAsync(d[folded], 0, sizeof(unsigned), d.stream()));
   };
   const auto launch = [=](kduel::device d, float stretch) {
-    static const int blocks = resident_blocks();
+    static const unsigned blocks = resident_blocks();
     fold<<<blocks, threads, 0, d.stream()>>>(reinterpret_cast<const uint4*>(d[numbers]), words, d[folded], stretch);
   };
   p.variant("base", [=](kduel::device d) { launch(d, 0); }).before_each(clear);

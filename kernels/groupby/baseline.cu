@@ -1,5 +1,6 @@
 // `fixed32` and `per_lane`: the design of cuDF's hash groupby, under either replication rule.
 // Both paths are queued and the wrong one returns at once, which costs less than asking the device which is needed.
+#include "../common/device_limit.cuh"
 #include "baseline/aggregation.cuh"
 #include "typed_query.cuh"
 #include "variants.hpp"
@@ -11,14 +12,6 @@ using namespace baseline;
 using tuned_groupby::detail::divide_up;
 using tuned_groupby::detail::least;
 using tuned_groupby::detail::most;
-
-u32 device_limit(cudaDeviceAttr attribute) {
-  int number = 0;
-  int limit = 0;
-  check(cudaGetDevice(&number));
-  check(cudaDeviceGetAttribute(&limit, attribute, number));
-  return limit;
-}
 
 template <class Kernel>
 u32 resident_per_multiprocessor(Kernel kernel) {

@@ -1,5 +1,6 @@
 // `global_private` and `shared_dynamic`: each block keeps a histogram of its own, and adds it to the output at the end.
 // They differ only in where that histogram lives. Both find bins with the same rules as `tuned`.
+#include "../common/device_limit.cuh"
 #include "tuned/rules.cuh"
 #include "variants.hpp"
 
@@ -96,21 +97,13 @@ __global__ __launch_bounds__(threads) void count_privately(arguments<Sample, Cou
   }
 }
 
-u32 device_attribute(cudaDeviceAttr which) {
-  int device = 0;
-  int value = 0;
-  check(cudaGetDevice(&device));
-  check(cudaDeviceGetAttribute(&value, which, device));
-  return value;
-}
-
 template <storage Where, class Sample, class Counter, class Rule>
 void launch(const task& job, scratch_space& scratch, Rule rule) {
   const auto kernel = count_privately<Where, Sample, Counter, Rule>;
   const std::size_t histogram_bytes = job.counter_count() * sizeof(Counter);
   const std::size_t shared_bytes = Where == storage::dynamic_shared ? histogram_bytes : 0;
   if constexpr (Where == storage::dynamic_shared) {
-    if (shared_bytes > device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)) {
+    if (shared_bytes > device_limit(cudaDevAttrMaxSharedMemoryPerBlockOptin)) {
       refuse("smem_budget admits counters that need more shared memory than this GPU gives a block");
     }
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_bytes)));
@@ -118,7 +111,7 @@ void launch(const task& job, scratch_space& scratch, Rule rule) {
   int resident = 0;
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threads, shared_bytes));
   const u64 tiles = tuned_histogram::divide_up<u64>(job.sample_count(), threads * thread_items<Sample>);
-  const u32 blocks = std::clamp<u64>(tiles, 1, resident * device_attribute(cudaDevAttrMultiProcessorCount));
+  const u32 blocks = std::clamp<u64>(tiles, 1, resident * device_limit(cudaDevAttrMultiProcessorCount));
   if (scratch.data == nullptr) {
     scratch.bytes = Where == storage::global ? blocks * histogram_bytes : 0;
     return;
