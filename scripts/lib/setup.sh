@@ -11,7 +11,7 @@ die() {
   exit 1
 }
 
-# need_packages DEBIAN_PACKAGE...
+# need_packages [PROGRAM:]DEBIAN_PACKAGE... A package is not needed if its program is on PATH, wherever that came from.
 need_packages() {
   if ! command -v dpkg-query >/dev/null; then
     say "this is not Debian or Ubuntu, so make sure that the likes of these are installed: $*"
@@ -19,6 +19,8 @@ need_packages() {
   fi
   local package missing=() as_root=()
   for package in "$@"; do
+    if [[ $package == *:* ]] && command -v "${package%:*}" >/dev/null; then continue; fi
+    package=${package#*:}
     [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed" ]] || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
@@ -69,7 +71,7 @@ need_cuobjdump() {
 
 # configure CMAKE_OPTION...
 configure() {
-  need_packages g++ cmake ninja-build git libcli11-dev nlohmann-json3-dev libfmt-dev libssl-dev
+  need_packages g++:g++ cmake:cmake ninja:ninja-build git:git libcli11-dev nlohmann-json3-dev libfmt-dev libssl-dev
   need_cuda
   need_cuobjdump
   local first_time=()
