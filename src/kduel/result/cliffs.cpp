@@ -39,6 +39,11 @@ std::unordered_map<std::string, std::vector<point>> lines_along(const std::strin
   return lines;
 }
 
+/// Neighbours are not paired, so a busy spell can lift one's median. It seldom lifts every sample.
+double least_time(const side_result& side) {
+  return side.samples_s.empty() ? *side.median_s : std::ranges::min(side.samples_s);
+}
+
 void add_jumps(const std::string& axis, const std::vector<case_result>& cases, point before, point after,
                std::vector<cliff>& found) {
   const case_result& low = cases[before.index];
@@ -50,7 +55,7 @@ void add_jumps(const std::string& axis, const std::vector<case_result>& cases, p
     // Fewer bytes in the same time is no cliff, so the time itself must rise as well.
     const double growth = std::max(1.0, static_cast<double>(high.bytes) / static_cast<double>(low.bytes));
     const double factor = *side.median_s / *neighbour->median_s / growth;
-    if (factor >= cliff_factor) {
+    if (factor >= cliff_factor && least_time(side) / least_time(*neighbour) / growth >= cliff_factor) {
       found.push_back(
           {axis, side.label, before.index, after.index, factor, whole && after.position == before.position + 1});
     }

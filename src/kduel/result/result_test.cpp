@@ -132,6 +132,12 @@ TEST(merge_results, refuses_different_gpus_unless_told_to) {
   EXPECT_EQ(merge_results(inputs, {.any_gpu = true}).cases.size(), 1U);
 }
 
+TEST(find_cliffs, ignores_a_median_that_a_busy_spell_lifted) {
+  case_result disturbed = timed(2, 2);
+  disturbed.sides[0].samples_s = {2, 1.01, 2};
+  EXPECT_TRUE(find_cliffs({timed(1, 1), disturbed}).empty());
+}
+
 TEST(find_cliffs, marks_a_rise_in_time_per_byte_and_not_one_in_bytes) {
   const auto found = find_cliffs({timed(257, 8, 2000), timed(1, 1, 1000), timed(256, 2, 2000)});
   ASSERT_EQ(found.size(), 1U);
