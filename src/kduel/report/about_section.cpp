@@ -80,7 +80,7 @@ void add_scope(section& list, const result& reported) {
   if (reported.depth != depth::timed) {
     list.lines.push_back({fmt::format("Sides were {}, not timed", name_of(reported.depth))});
   }
-  if (reported.runs.size() == 1 && reported.runs[0].shards > 1) {
+  if (reported.is_one_shard()) {
     list.lines.push_back({fmt::format("Shard {} of {}", reported.runs[0].shard, reported.runs[0].shards)});
   }
   strings chosen;

@@ -149,15 +149,14 @@ result compare_results(const result& baseline, result current, std::optional<dou
     }
   }
   std::erase_if(current.cases, [](const case_result& one) { return one.sides.empty(); });
-  const bool is_one_shard = current.runs.size() == 1 && current.runs.front().shards > 1;
-  if (is_one_shard) {
+  if (current.is_one_shard()) {
     current.notices.push_back(
         fmt::format("only shard {}/{} was compared", current.runs.front().shard, current.runs.front().shards));
   }
   if (!current.selection.empty()) {
     current.notices.emplace_back("only the cases that -a chose for the new run were compared");
   }
-  hold(current, baseline, {}, is_one_shard);
+  hold(current, baseline, {}, current.is_one_shard());
   return current;
 }
 

@@ -17,10 +17,12 @@ problem_found judge_comparison(const comparison& compared, std::string_view agai
   return {};
 }
 
+bool is_all_skipped(const case_result& one) {
+  return std::ranges::all_of(one.sides, [](const auto& side) { return side.status == side_status::skipped; });
+}
+
 problem_found judge_skip(const case_result& owner, const side_result& side) {
-  const bool whole_case =
-      std::ranges::all_of(owner.sides, [](const auto& other) { return other.status == side_status::skipped; });
-  if (whole_case && owner.oracle == oracle::none) { return {}; }
+  if (is_all_skipped(owner) && owner.oracle == oracle::none) { return {}; }
   if (side.presence == presence::removed) { return {}; }
   return {exit_code::not_measured, "was skipped: " + side.message};
 }
@@ -44,13 +46,6 @@ problem_found judge_unnamed(const case_result& owner, const side_result& side, b
   return worst;
 }
 
-template <class Predicate>
-bool any_side(const result& judged, Predicate holds) {
-  return std::ranges::any_of(judged.cases, [&](const case_result& owner) {
-    return std::ranges::any_of(owner.sides, [&](const side_result& side) { return holds(owner, side); });
-  });
-}
-
 /// A result must not pass by having looked at nothing.
 std::string what_is_missing(const result& judged) {
   if (!judged.complete) { return "the result is incomplete"; }
@@ -58,9 +53,7 @@ std::string what_is_missing(const result& judged) {
       judged.activity != activity::gate) {
     return {};
   }
-  if (!any_side(judged, [](const auto&, const auto& side) { return side.status != side_status::skipped; })) {
-    return "no case ran";
-  }
+  if (std::ranges::all_of(judged.cases, is_all_skipped)) { return "no case ran"; }
   if (!is_gated(judged) || judged.depth != depth::timed) { return {}; }
   std::set<std::string_view> compared;
   std::set<std::string_view> with_removed_sides;
@@ -76,9 +69,8 @@ std::string what_is_missing(const result& judged) {
     }
   }
   // One shard may well hold only new cases. The whole run is judged when its shards are merged.
-  const bool is_one_shard =
-      judged.runs.size() == 1 && judged.runs.front().shards > 1 && judged.activity == activity::gate;
-  return compared.empty() && !is_one_shard ? "no side had a counterpart to be compared with" : "";
+  const bool may_compare_nothing = judged.is_one_shard() && judged.activity == activity::gate;
+  return compared.empty() && !may_compare_nothing ? "no side had a counterpart to be compared with" : "";
 }
 }  // namespace
 

@@ -130,6 +130,8 @@ struct result {
   strings notices;
   std::vector<case_result> cases;
   std::vector<build_unit> builds;
+
+  [[nodiscard]] bool is_one_shard() const { return runs.size() == 1 && runs.front().shards > 1; }
 };
 
 }  // namespace kduel

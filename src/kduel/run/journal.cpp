@@ -41,7 +41,21 @@ journal::journal(fs::path output, bool resume, result& started) : output_(std::m
   file_ = descriptor(::open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
   if (!file_) { fail_input("cannot write {}: {}", path_.string(), system_message()); }
   if (!try_lock(file_, lock_kind::exclusive)) { fail_input("another kduel is writing {}", output_.string()); }
+  try {
+    recover(resume, started);
+  } catch (...) {
+    remove_if_empty();
+    throw;
+  }
+}
 
+bool journal::remove_if_empty() const {
+  if (has_content(path_)) { return false; }
+  ::unlink(path_.c_str());
+  return true;
+}
+
+void journal::recover(bool resume, result& started) {
   const std::string text = read_file(path_);
   auto content = parse_journal(text);
   std::size_t kept_bytes = 0;
@@ -55,14 +69,9 @@ journal::journal(fs::path output, bool resume, result& started) : output_(std::m
     replace_file(aside, text);
     tell(fmt::format("starting over, since --resume was not given; the unfinished run is kept as {}", aside.string()));
   } else if (resume && has_content(output_)) {
-    if (text.empty()) { ::unlink(path_.c_str()); }  // so that a refusal leaves nothing behind
     result stored = load_result(output_);
     for (auto& one : stored.cases) { earlier_.emplace(earlier_.size(), std::move(one)); }
     take_over(std::move(stored), started);
-    file_ = descriptor(::open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
-    if (!file_ || !try_lock(file_, lock_kind::exclusive)) {
-      fail_input("another kduel is writing {}", output_.string());
-    }
   }
   if (::ftruncate(file_.get(), static_cast<off_t>(kept_bytes)) != 0) {
     fail_unmeasured("cannot write {}: {}", path_.string(), system_message());
@@ -131,12 +140,8 @@ void journal::finish(const result& whole, exit_code code) {
 }
 
 void journal::abandon(const result& partial) noexcept {
-  if (!file_) { return; }
+  if (!file_ || remove_if_empty()) { return; }
   try {
-    if (!has_content(path_)) {
-      ::unlink(path_.c_str());
-      return;
-    }
     tell(fmt::format("the finished cases are in {}; add --resume to go on", path_.string()));
     if (!holds_other_result(partial)) { replace_file(output_, serialize(partial)); }
   } catch (const std::exception& problem) { tell(problem.what()); }

@@ -28,6 +28,8 @@ class journal {
   void abandon(const result& partial) noexcept;
 
  private:
+  void recover(bool resume, result& started);
+  bool remove_if_empty() const;
   void take_over(result earlier_run, result& started);
   void append(const std::string& line);
   [[nodiscard]] bool holds_other_result(const result& ours) const;

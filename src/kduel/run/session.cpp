@@ -42,8 +42,8 @@ void require_unambiguous(const planned_case& planned, std::map<std::string, std:
     const side_result& side = order.blank.sides[i];
     strings code{side.variant, order.modules[order.side_modules[i]].module};
     for (const auto& [name, file] : order.input_files) { code.push_back(file); }
-    if (code_by_name.emplace(digest_of(strings{order.blank.id.key(), side.label}), digest_of(code)).first->second !=
-        digest_of(code)) {
+    const std::string digest = digest_of(code);
+    if (code_by_name.emplace(digest_of(strings{order.blank.id.key(), side.label}), digest).first->second != digest) {
       planned.specs[i]->where.refuse(
           fmt::format(R"(an earlier sweep has other code or inputs as {} in {}; give one side a "label")", side.label,
                       order.blank.id.title()));

@@ -17,13 +17,13 @@ bool is_unconfirmed(const side_result& side) {
   return side.paired && side.paired->verdict == verdict::slower && !side.paired->confirmed;
 }
 
-void fail_sides(case_result& blank, int only, side_status status, const std::string& message) {
-  for (std::size_t i = 0; i < blank.sides.size(); ++i) {
-    const bool blamed = only == pulse::no_side || !is_live(blank.sides.at(only)) || static_cast<int>(i) == only;
-    if (!blamed || !is_live(blank.sides[i])) { continue; }
-    blank.sides[i].status = status;
-    blank.sides[i].message = message;
-    if (static_cast<int>(i) == only) { return; }
+/// Fails the side at `suspect`, or every live one if that is not the position of a live side.
+void fail_sides(case_result& blank, int suspect, side_status status, const std::string& message) {
+  const bool is_known = suspect >= 0 && suspect < std::ssize(blank.sides) && is_live(blank.sides[suspect]);
+  for (auto& side : is_known ? std::span(&blank.sides[suspect], 1) : std::span(blank.sides)) {
+    if (!is_live(side)) { continue; }
+    side.status = status;
+    side.message = message;
   }
 }
 
@@ -70,10 +70,7 @@ case_result supervisor::carry_out(case_order order, const planned_case& planned)
         tell(notices().front());
       }
       return std::move(report.measured);
-    } catch (const worker_fault& fault) {
-      const bool names_a_side = fault.side >= 0 && fault.side < static_cast<int>(order.blank.sides.size());
-      fail_sides(order.blank, names_a_side ? fault.side : pulse::no_side, fault.status, fault.what());
-    }
+    } catch (const worker_fault& fault) { fail_sides(order.blank, fault.side, fault.status, fault.what()); }
   }
   return std::move(order.blank);
 }
