@@ -44,7 +44,7 @@ void note_tuned(device d, const query& asked, const tuned_groupby::tuning& tuned
   if (asked.rows == 0) { return; }
   tuned_groupby::plan chosen;
   check(tuned_groupby::read_plan(chosen, scratch_for(d, asked, tuned), d.stream()));
-  constexpr const char* paths[] = {"private_slots", "shared_atomics", "global_atomics"};
+  constexpr const char* paths[] = {"private_slots", "shared_atomics", "global_atomics", "block_sort"};
   d.note("path", paths[static_cast<int>(chosen.route)]);
   d.note("factor", chosen.replicas);
   d.note("passes", chosen.passes);

@@ -1,6 +1,7 @@
 // Every variant, pushed down each of its paths, against answers worked out on the CPU.
 #include "../common/gpu_test.cuh"
 #include "testing/cases.hpp"
+#include "tuned/tiling.hpp"
 #include "variants.hpp"
 
 #include <set>
@@ -90,6 +91,8 @@ const std::map<std::string, variant>& variants() {
       {"per_lane with room for one column", baseline({.rule = per_lane, .most_shared_bytes = 1200})},
       {"per_lane with room for no column", baseline({.rule = per_lane, .most_shared_bytes = 64})},
       {"tuned", tuned([](tuning& /*unchanged*/) {})},
+      {"tuned in long tiles", tuned([](tuning& t) { t.multiprocessors = std::min(t.multiprocessors, 3U); })},
+      {"tuned in several launches", tuned([](tuning& t) { t.small_input_rows = 0; })},
       {"tuned as if large", tuned(as_if_large)},
       {"tuned on a tiny card", tuned(as_if_tiny_card)}};
   return all;
@@ -138,7 +141,7 @@ TEST_F(groupby_variants, agree_with_the_reference_on_random_tables_by_every_path
     paths.merge(expect_from_all(given, reference_answer(given)));
   }
   for (const char* path : {"shared_memory", "shared_memory in passes", "fallback", "private_slots", "shared_atomics",
-                           "global_atomics", "global_atomics in passes"}) {
+                           "global_atomics", "global_atomics in passes", "block_sort", "block_sort in passes"}) {
     EXPECT_TRUE(paths.contains(path)) << path;
   }
 }
@@ -155,6 +158,33 @@ TEST_F(groupby_variants, tuned_numbers_many_rows_in_a_table_that_grows_under_a_f
     t.first_table_slots = 1024;
   });
   EXPECT_EQ(first_difference(run(growing, buffers(given)).found, reference_answer(given)), "");
+}
+
+TEST_F(groupby_variants, tuned_is_right_with_full_tiles_and_with_one_row_more) {
+  const variant& chosen = variants().at("tuned in long tiles");
+  tuning three = device_tuning();
+  three.multiprocessors = 3;
+  const u32 full = 3 * tuned_groupby::detail::most_cells(three);
+  for (const u32 rows : {full, full + 1}) {
+    for (const auto& [cardinality, shape] : {std::pair{1U, distribution::uniform},
+                                             {rows / 65, distribution::sorted},
+                                             {12000, distribution::uniform},
+                                             {rows, distribution::sorted}}) {
+      const table given = random_table({{key_type::i64}, rows, cardinality, 3, shape}, 1);
+      outcome got = run(chosen, buffers(given));
+      EXPECT_EQ(first_difference(got.found, reference_answer(given)), "") << rows << " rows, " << cardinality;
+      EXPECT_EQ(got.notes["path"] == "block_sort", rows == full);
+    }
+  }
+}
+
+TEST_F(groupby_variants, tuned_counts_rows_with_no_value_column) {
+  const table given = random_table({.rows = 5000, .cardinality = 300, .columns = 0}, 1);
+  const answer expected = reference_answer(given);
+  ASSERT_EQ(expected.size(), 300U);
+  for (const char* name : {"tuned", "tuned as if large"}) {
+    EXPECT_EQ(first_difference(run(variants().at(name), buffers(given)).found, expected), "") << name;
+  }
 }
 
 TEST_F(groupby_variants, baseline_falls_back_where_no_column_fits) {

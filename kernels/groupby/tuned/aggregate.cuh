@@ -10,18 +10,15 @@ namespace tuned_groupby::detail {
 template <bool FewKeys>
 constexpr u32 aggregate_threads = (FewKeys ? private_warps : atomic_warps) * warp_size;
 
-/// Columns travel as kernel arguments, which saves a copy to the device and a load from it.
 template <class Op>
 struct aggregate_arguments {
   Op op;
-  u32 count;
   u32 rows;
-  bool nullable;
   bool follows_another;
   const u32* group_count;
   workspace work;
   tuning tuned;
-  value_column<Op> columns[launch_columns];
+  column_list<Op> columns;
 };
 
 __device__ inline u32 number_of_row(const workspace& work, bool few_keys, u32 row) {
@@ -103,8 +100,8 @@ __global__ void __launch_bounds__(aggregate_threads<FewKeys>, 1)
   if (given.work.has_few_keys() != FewKeys) { return; }
   const auto grid = cooperative_groups::this_grid();
   const u32 groups = *given.group_count;
-  const plan chosen = make_plan(given.tuned, {given.rows, groups, given.count, sizeof(typename Op::total), FewKeys,
-                                              given.work.state->pattern.scattered});
+  const plan chosen = make_plan(given.tuned, {given.rows, groups, given.columns.count, sizeof(typename Op::total),
+                                              FewKeys, given.work.state->pattern.scattered});
   if (grid_thread() == 0) {
     const u32 earlier_passes = given.follows_another ? given.work.state->chosen.passes : 0;
     given.work.state->chosen = chosen;
@@ -112,11 +109,11 @@ __global__ void __launch_bounds__(aggregate_threads<FewKeys>, 1)
     given.work.state->any_doubtful = 0;
   }
   if (FewKeys && grid_thread() < launch_columns) { given.work.state->tiles_taken[grid_thread()] = 0; }
-  if (given.nullable) { fill<u8>(given.work.doubtful, groups, 0, grid_thread(), grid_threads()); }
+  if (given.columns.nullable) { fill<u8>(given.work.doubtful, groups, 0, grid_thread(), grid_threads()); }
 
-  for (u32 first = 0; first < given.count; first += chosen.pass_columns) {
-    const u32 count = min(chosen.pass_columns, given.count - first);
-    const pass<Op> job{given.op, given.columns + first, count, given.rows, groups, chosen, given.work};
+  for (u32 first = 0; first < given.columns.count; first += chosen.pass_columns) {
+    const u32 count = min(chosen.pass_columns, given.columns.count - first);
+    const pass<Op> job{given.op, given.columns.each + first, count, given.rows, groups, chosen, given.work};
     if (first > 0) { grid.sync(); }
     clear_totals(job);
     grid.sync();
@@ -125,7 +122,7 @@ __global__ void __launch_bounds__(aggregate_threads<FewKeys>, 1)
     } else {
       accumulate_rest(job, accumulate_atomically(job));
     }
-    if (!Op::total_is_result || given.nullable || chosen.width > 1) {
+    if (!Op::total_is_result || given.columns.nullable || chosen.width > 1) {
       grid.sync();
       write_results(job);
     }
@@ -140,8 +137,8 @@ __global__ void settle_nulls(const __grid_constant__ aggregate_arguments<Op> giv
   for (u32 row = grid_thread(); row < given.rows; row += grid_threads()) {
     const u32 number = number_of_row(given.work, few_keys, row);
     if (number == 0 || given.work.doubtful[number - 1] == 0) { continue; }
-    for (u32 i = blockIdx.y; i < given.count; i += gridDim.y) {
-      const value_column<Op>& column = given.columns[i];
+    for (u32 i = blockIdx.y; i < given.columns.count; i += gridDim.y) {
+      const value_column<Op>& column = given.columns.each[i];
       if (column.valid != nullptr && is_valid(column.valid, row) && column.result_valid[number - 1] == 0) {
         column.result_valid[number - 1] = 1;
         column.results[number - 1] = given.op.lower(Op::identity());

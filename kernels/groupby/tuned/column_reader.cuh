@@ -7,9 +7,7 @@ namespace tuned_groupby::detail {
 
 /// Asks L2 for up to 4 KiB. A whole warp calls it.
 __device__ inline void prefetch(const void* first, u32 bytes) {
-  constexpr u32 line_bytes = 128;
-  if (lane() * line_bytes >= bytes) { return; }
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(static_cast<const u8*>(first) + lane() * line_bytes));
+  if (lane() * line_bytes < bytes) { prefetch_line(static_cast<const u8*>(first) + lane() * line_bytes); }
 }
 
 template <class Total>

@@ -3,6 +3,8 @@
 
 #include "primitives.cuh"
 
+#include <span>
+
 namespace tuned_groupby {
 
 /// A key made of `Parts` integer columns, of 8 bytes in all at most.
@@ -68,6 +70,15 @@ struct key_columns {
     return keys;
   }
 
+  __device__ void prefetch(u32 first, u32 count, u32 thread, u32 threads) const {
+    constexpr u32 line_rows = detail::line_bytes / sizeof(T);
+#pragma unroll 1
+    for (u32 row = first + thread * line_rows; row < min(first + count, rows); row += threads * line_rows) {
+#pragma unroll
+      for (int part = 0; part < Parts; ++part) { detail::prefetch_line(parts[part] + row); }
+    }
+  }
+
   [[nodiscard]] __device__ word of_row(u32 row) const {
     return join([&](int part) { return parts[part][row]; });
   }
@@ -103,5 +114,22 @@ struct value_column {
   typename Op::result* results;  // 0 for a group with no value
   u8* result_valid;              // a byte for each group; used only where `valid` is given
 };
+
+namespace detail {
+/// Columns travel as kernel arguments, which saves a copy to the device and a load from it.
+template <class Op>
+struct column_list {
+  u32 count = 0;
+  bool nullable = false;
+  value_column<Op> each[launch_columns] = {};
+
+  explicit column_list(std::span<const value_column<Op>> columns) {
+    for (const value_column<Op>& column : columns) {
+      each[count++] = column;
+      nullable |= column.valid != nullptr;
+    }
+  }
+};
+}  // namespace detail
 
 }  // namespace tuned_groupby

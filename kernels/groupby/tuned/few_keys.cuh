@@ -126,6 +126,7 @@ __global__ void __launch_bounds__(few_keys_threads, 2)
   constexpr int count = few_keys_batch<Keys>;
   constexpr u32 tile_rows = few_keys_threads * count;
   __shared__ key_cache<word> cache;
+  __shared__ number_desk desk;
   __shared__ u32 sizes[max_few_keys + 1];
 
   // A contiguous share, so that on sorted input a block meets few keys.
@@ -133,11 +134,12 @@ __global__ void __launch_bounds__(few_keys_threads, 2)
   auto ahead = keys.template load<count>(tiles.begin * tile_rows + threadIdx.x * count);
   fill(cache.entries, cache.slots + 1, {}, threadIdx.x, few_keys_threads);
   fill(sizes, limit + 1, 0U, threadIdx.x, few_keys_threads);
+  desk.open();
   if (threadIdx.x == 0) { cache.size = 0; }
   __syncthreads();
 
-  const key_table<Keys> table{reinterpret_cast<entry<word>*>(work.state->few_table), few_table_slots,
-                              &work.state->few_groups, limit};
+  const key_table<Keys> table{
+      reinterpret_cast<entry<word>*>(work.state->few_table), few_table_slots, &work.state->few_groups, &desk, limit, 2};
   auto* const row_numbers = static_cast<u8*>(work.numbers);
   u32 known = 0;
   const auto learn = [&](u32 first, u32 unknown) {

@@ -1,10 +1,12 @@
 // A GPU groupby for any number of groups: the header to include. This folder needs only the CUDA toolkit and C++20.
-// It numbers the rows by their keys, then aggregates by number, all on one stream and without waiting for the device.
+// A small input takes one launch. Otherwise it numbers the rows by their keys, then aggregates by number. Either way
+// the work goes on one stream, and the host does not wait for the device.
 #pragma once
 
 #include "aggregate.cuh"
 #include "few_keys.cuh"
 #include "many_keys.cuh"
+#include "small_input.cuh"
 
 #include <span>
 
@@ -30,32 +32,6 @@ inline cudaError_t tuning_for_device(tuning& tuned) {
 namespace detail {
 
 inline bool is_aligned(const void* address) { return reinterpret_cast<std::uintptr_t>(address) % 16 == 0; }
-
-/// At most half full. A small table is made emptier still, since short probes save more than clearing it costs.
-inline u32 final_table_slots(const tuning& tuned, u32 capacity) {
-  return most<u32>(2 * capacity, least<u64>(u64{capacity} * 8, tuned.first_table_slots / 4));
-}
-
-struct scratch_layout {
-  std::size_t numbers;
-  std::size_t table;
-  std::size_t doubtful;
-  std::size_t bytes;
-};
-
-template <class Op, class Keys>
-scratch_layout lay_out(const tuning& tuned, const Keys& keys, std::size_t columns) {
-  const auto after = [](std::size_t start, std::size_t bytes) { return divide_up(start + bytes, 256) * 256; };
-  const std::size_t capacity = keys.capacity();
-  const std::size_t staging =
-      staging_bytes(tuned, capacity, least<std::size_t>(columns, launch_columns), sizeof(typename Op::total));
-  scratch_layout at{};
-  at.numbers = after(0, sizeof(progress));
-  at.table = after(at.numbers, (std::size_t{keys.rows} + number_padding) * sizeof(u32));
-  at.doubtful = after(at.table, most(final_table_slots(tuned, capacity) * sizeof(entry<typename Keys::word>), staging));
-  at.bytes = after(at.doubtful, capacity);
-  return at;
-}
 
 struct launch_shape {
   dim3 blocks;
@@ -89,32 +65,25 @@ void number_rows(launcher& queue, const tuning& tuned, const Keys& keys, const w
     queue.launch(number_few_keys<Keys>, {least(tiles, 2 * tuned.multiprocessors), few_keys_threads}, keys, work,
                  few_keys_limit(tuned, total_bytes));
   }
-  const bool small = keys.rows <= tuned.small_input_rows;
-  const u32 blocks = least(divide_up(keys.rows, many_keys_threads<true>), tuned.multiprocessors);
+  const u32 blocks = least(divide_up(keys.rows, many_keys_threads), tuned.multiprocessors);
   const u32 capacity = keys.capacity();
   const u32 final_slots = final_table_slots(tuned, capacity);
   const u32 first_slots = least(tuned.first_table_slots, final_slots);
   // A byte counter pays only if its block sees the group more than once, and its total must be among those zeroed.
   const u32 countable = least(least(capacity, first_slots), keys.rows / blocks);
+  constexpr u32 fixed_bytes = row_counter::word_bytes + sizeof(number_desk);
   const u32 byte_groups = least(most(countable, row_counter::word_groups) - row_counter::word_groups,
-                                least(tuned.shared_bytes, 131U * 1024) - row_counter::word_bytes) /
-                          4 * 4;
-  queue.launch(
-      small ? number_many_keys<Keys, true> : number_many_keys<Keys, false>,
-      {blocks, small ? many_keys_threads<true> : many_keys_threads<false>, row_counter::word_bytes + byte_groups}, keys,
-      work, many_keys_sizes{first_slots, final_slots, capacity, byte_groups, tuned.frequent_key_rows});
+                                least(tuned.shared_bytes, 131U * 1024) - fixed_bytes) /
+                          16 * 16;
+  queue.launch(number_many_keys<Keys>, {blocks, many_keys_threads, fixed_bytes + byte_groups}, keys, work,
+               many_keys_sizes{first_slots, final_slots, capacity, byte_groups, tuned.frequent_key_rows});
 }
 
 template <class Op>
-void aggregate(launcher& queue, aggregate_arguments<Op> given, std::span<const value_column<Op>> columns) {
+void aggregate(launcher& queue, const aggregate_arguments<Op>& given) {
   constexpr u32 threads = 512;
   const tuning& tuned = given.tuned;
-  given.count = columns.size();
-  for (u32 i = 0; i < given.count; ++i) {
-    given.columns[i] = columns[i];
-    given.nullable |= columns[i].valid != nullptr;
-  }
-  const u64 values = u64{given.rows} * given.count;
+  const u64 values = u64{given.rows} * given.columns.count;
   const u32 blocks = least<u64>(divide_up(values, 1024), tuned.multiprocessors);
   // A warp with no values to add would still take its turn at planning.
   const u32 warps = most<u32>(least<u64>(divide_up(values, blocks * 256), atomic_warps), 8);
@@ -122,11 +91,11 @@ void aggregate(launcher& queue, aggregate_arguments<Op> given, std::span<const v
     queue.launch(aggregate_numbered_rows<Op, true>, {blocks, aggregate_threads<true>, tuned.shared_bytes}, given);
   }
   queue.launch(aggregate_numbered_rows<Op, false>, {blocks, warps * warp_size, tuned.shared_bytes}, given);
-  if (given.nullable) {
+  if (given.columns.nullable) {
     // Where the rows alone would not fill the device, the columns are shared out too.
     const u32 resident = 4 * tuned.multiprocessors;
     const u32 row_blocks = least(divide_up(given.rows, threads), resident);
-    queue.launch(settle_nulls<Op>, {{row_blocks, least(resident / row_blocks, given.count)}, threads}, given);
+    queue.launch(settle_nulls<Op>, {{row_blocks, least(resident / row_blocks, given.columns.count)}, threads}, given);
   }
 }
 
@@ -160,16 +129,24 @@ cudaError_t groupby(const tuning& tuned, const Keys& keys, Op op,
   const workspace work{static_cast<progress*>(scratch), bytes + at.numbers, bytes + at.table, bytes + at.doubtful,
                        keys.rows * most<u64>(columns.size(), 1) >= tuned.few_keys_from_values};
   launcher queue{stream, tuned.shared_bytes};
+  if (const tiling cut = make_tiling(tuned, keys.rows, columns.size()); cut.tiles > 0) {
+    // Its entries are at most half as wide as the key table's, so it fits in that table's memory.
+    const row_table table{static_cast<u32*>(work.table), std::bit_ceil(final_table_slots(tuned, keys.capacity())),
+                          keys.rows};
+    queue.launch(group_small_input<Keys, Op>, {cut.tiles, cut.threads, cut.shared_bytes()},
+                 small_arguments<Keys, Op>{keys, op, cut, table, work, column_list<Op>(columns)});
+    return queue.status;
+  }
   number_rows(queue, tuned, keys, work, sizeof(typename Op::total));
   for (std::size_t first = 0; first < columns.size(); first += launch_columns) {
-    aggregate<Op>(queue,
-                  {.op = op,
-                   .rows = keys.rows,
-                   .follows_another = first > 0,
-                   .group_count = keys.group_count,
-                   .work = work,
-                   .tuned = tuned},
-                  columns.subspan(first, least<std::size_t>(launch_columns, columns.size() - first)));
+    aggregate<Op>(queue, {.op = op,
+                          .rows = keys.rows,
+                          .follows_another = first > 0,
+                          .group_count = keys.group_count,
+                          .work = work,
+                          .tuned = tuned,
+                          .columns = column_list<Op>(
+                              columns.subspan(first, least<std::size_t>(launch_columns, columns.size() - first)))});
   }
   return queue.status;
 }

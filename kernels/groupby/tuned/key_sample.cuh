@@ -12,22 +12,22 @@ class key_sample {
  public:
   /// Estimates how often each key occurs, in `counters` zeroed words of shared memory.
   __device__ key_pattern draw(const Keys& keys, u32 counters, u32 frequent_key_rows) {
-    const auto row = [&](int i) { return __umulhi(hash(threadIdx.x * each + i), keys.rows); };
+    // A thread's rows are adjacent: one multiprocessor can have only so many loads in flight.
+    const u32 first = __umulhi(hash(threadIdx.x), keys.rows) / each * each;
+    const auto batch = keys.template load<each>(first);
+    const auto later = keys.of_row(min(first + 16, keys.rows - 1));
+    const u32 present = batch.present(keys.rows);
+#pragma unroll
+    for (int i = 0; i < each; ++i) { keys_[i] = batch[i]; }
     const auto counter = [&](int i) { return dynamic_shared<u32>() + __umulhi(hash(keys_[i]), counters); };
-    bool present[each];
+    const u32 in_runs = __syncthreads_count(later == keys_[0]);
 #pragma unroll
     for (int i = 0; i < each; ++i) {
-      keys_[i] = keys.of_row(row(i));
-      present[i] = is_valid(keys.valid, row(i));
-    }
-    const u32 in_runs = __syncthreads_count(keys.of_row(min(row(0) + 16, keys.rows - 1)) == keys_[0]);
-#pragma unroll
-    for (int i = 0; i < each; ++i) {
-      if (present[i]) { atomicAdd(counter(i), 1); }
+      if (has_bit(present, i)) { atomicAdd(counter(i), 1); }
     }
     __syncthreads();
 #pragma unroll
-    for (int i = 0; i < each; ++i) { seen_[i] = present[i] ? *counter(i) : 0; }
+    for (int i = 0; i < each; ++i) { seen_[i] = has_bit(present, i) ? *counter(i) : 0; }
 
     const u32 costly = most<u64>(u64{frequent_key_rows} * sample_threads * each / keys.rows, frequent);
     const bool any_costly = __syncthreads_or(seen_at_least(costly) != 0) != 0;

@@ -1,7 +1,7 @@
 // A hash table in global memory that numbers keys from 1 as they first appear. Number 0 means "no group".
 #pragma once
 
-#include "primitives.cuh"
+#include "number_desk.cuh"
 
 namespace tuned_groupby::detail {
 
@@ -13,12 +13,8 @@ struct alignas(2 * sizeof(Word)) entry {
 };
 
 constexpr u32 vacant = 0;
-constexpr u32 claimed = ~0U;
-
-__device__ inline u32 hash(u64 key) {
-  key *= 0x9e3779b97f4a7c15ULL;
-  return (static_cast<u32>(key >> 32U) ^ (static_cast<u32>(key) >> 15U)) * 0x85ebca6bU;
-}
+/// Until an entry has its number, it holds this bit and a digest of its key, so that other keys can pass it.
+constexpr u32 claimed = 1U << 31U;
 
 // An entry is read and written whole, in one relaxed access. A load at block scope may be served by L1, which spares
 // L2 the frequent keys; it can only be out of date in showing an entry that has no number yet.
@@ -64,7 +60,9 @@ struct key_table {
   entry<word>* entries;
   u32 slots;
   u32* groups;
+  number_desk* desk;
   u32 give_up_above = ~0U;  // groups; a table that could fill up needs a limit
+  u32 most_steps = 16;      // a longer probe is a sign of a crowded table
 
   /// Sets `numbers[i]`, which start at 0, for each bit i of `pending`, or gives up and returns false. A whole warp
   /// calls it. The keys of a lane probe together, so that their latencies overlap.
@@ -73,12 +71,19 @@ struct key_table {
     u32 at[Count];
 #pragma unroll
     for (int i = 0; i < Count; ++i) { at[i] = home(sought[i]); }
-    for (u32 round = 0; __any_sync(all_lanes, pending != 0); ++round) {
-      // Only a crowded table takes this many rounds. Asking sooner would make a queue at the counter.
-      if (round >= 4 && __any_sync(all_lanes, *static_cast<volatile u32*>(groups) > give_up_above)) { return false; }
-      const u32 free = probe(sought, at, pending, numbers, round > 0);
+    bool crowded = false;
+    u32 free = probe<false>(sought, at, pending, numbers, crowded);
+    for (u32 won = 0; __any_sync(all_lanes, (pending | won) != 0) != 0;
+         free = probe<true>(sought, at, pending, numbers, crowded)) {
+      const bool displaced = __any_sync(all_lanes, free != 0) != 0 && claim(sought, at, free, won);
+      pending &= ~won;
+      // A claim that is lost to another key is tried again at once, so that the warp goes to the counter only once.
+      if (displaced && !crowded) { continue; }
       // Whoever claims an entry fills it in before waiting for anything, so no wait for a claimed entry is endless.
-      if (__any_sync(all_lanes, free != 0)) { pending ^= add(keys, sought, at, free, numbers); }
+      if (__any_sync(all_lanes, won != 0) != 0) { give_numbers(keys, sought, at, won, numbers); }
+      won = 0;
+      // Asking more often would make a queue at the counter.
+      if (crowded && __any_sync(all_lanes, *static_cast<volatile u32*>(groups) > give_up_above) != 0) { return false; }
     }
     bool within_limit = true;
 #pragma unroll
@@ -94,63 +99,83 @@ struct key_table {
   }
 
  private:
-  static constexpr u32 most_steps = 16;  // between two looks at whether to give up
-
   [[nodiscard]] __device__ u32 home(word key) const { return __umulhi(hash(key), slots); }
+  __device__ static u32 claim_of(word key) { return claimed | static_cast<u32>(key ^ u64{key} >> 32U); }
+  __device__ static bool is_numbered(const entry<word>& seen) { return static_cast<int>(seen.number) > 0; }
   [[nodiscard]] __device__ u32 next(u32 at) const { return at + 1 == slots ? 0 : at + 1; }
 
-  /// Moves each pending key on until it is found or meets an entry with no number. Returns those at a vacant one.
-  template <int Count>
+  /// Moves each pending key on until it is found, or meets a vacant entry or a claim that may be for itself. Returns
+  /// those at a vacant one.
+  template <bool Fresh, int Count>
   __device__ u32 probe(const word (&sought)[Count], u32 (&at)[Count], u32& pending, u32 (&numbers)[Count],
-                       bool fresh) const {
-    u32 free = 0;
-    for (u32 moving = pending, steps = 0; moving != 0 && steps < most_steps; ++steps) {
-      entry<word> seen[Count];
+                       bool& crowded) const {
+    // Free of branches, since this loop is most of the instructions that a row costs.
+    entry<word> seen[Count] = {};
+    bool moving[Count];
+#pragma unroll
+    for (int i = 0; i < Count; ++i) { moving[i] = has_bit(pending, i); }
+    bool any_moving = true;
+#pragma unroll 1
+    for (u32 steps = 0; any_moving && steps < most_steps; ++steps) {
 #pragma unroll
       for (int i = 0; i < Count; ++i) {
-        if (has_bit(moving, i)) { seen[i] = read_entry(entries + at[i], fresh); }
+        if (moving[i]) { seen[i] = read_entry(entries + at[i], Fresh); }
       }
+      any_moving = false;
 #pragma unroll
       for (int i = 0; i < Count; ++i) {
-        if (!has_bit(moving, i)) { continue; }
-        if (seen[i].number == vacant || seen[i].number == claimed) {
-          free |= seen[i].number == vacant ? 1U << i : 0;
-          moving ^= 1U << i;
-        } else if (seen[i].key == sought[i]) {
-          numbers[i] = seen[i].number;
-          moving ^= 1U << i;
-          pending ^= 1U << i;
-        } else {
-          at[i] = next(at[i]);
-        }
+        moving[i] = is_numbered(seen[i]) && seen[i].key != sought[i];
+        if constexpr (Fresh) { moving[i] |= seen[i].number >= claimed && seen[i].number != claim_of(sought[i]); }
+        at[i] = moving[i] ? next(at[i]) : at[i];
+        any_moving |= moving[i];
       }
     }
-    return free;
+    crowded = __any_sync(all_lanes, any_moving) != 0;
+
+    u32 free = 0;
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      const bool found = is_numbered(seen[i]) && seen[i].key == sought[i];
+      numbers[i] = found ? seen[i].number : numbers[i];
+      pending ^= found ? 1U << i : 0;
+      free |= seen[i].number == vacant ? 1U << i : 0;
+    }
+    return free & pending;
   }
 
-  /// Tries to claim the entries that looked free, and returns which it won. One atomic numbers all of a warp's.
+  /// Tries to claim the entries that looked free, and adds to `won`. Returns whether another key's claim came first.
   template <int Count>
-  __device__ u32 add(const Keys& keys, const word (&sought)[Count], const u32 (&at)[Count], u32 free,
-                     u32 (&numbers)[Count]) const {
+  __device__ bool claim(const word (&sought)[Count], const u32 (&at)[Count], u32 free, u32& won) const {
     u32 before[Count];
 #pragma unroll
     for (int i = 0; i < Count; ++i) {
       const bool repeated = i > 0 && has_bit(free, i - 1) && at[i] == at[i - 1];
-      before[i] = speaks_for(at[i], has_bit(free, i) && !repeated) ? atomicCAS(&entries[at[i]].number, vacant, claimed)
-                                                                   : claimed;
+      before[i] = claim_of(sought[i]);
+      if (speaks_for(at[i], has_bit(free, i) && !repeated)) {
+        before[i] = atomicCAS(&entries[at[i]].number, vacant, before[i]);
+      }
     }
-    u32 won = 0;
+    bool displaced = false;
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      won |= before[i] == vacant ? 1U << i : 0;
+      displaced |= before[i] >= claimed && before[i] != claim_of(sought[i]);
+    }
+    return __any_sync(all_lanes, displaced) != 0;
+  }
+
+  template <int Count>
+  __device__ void give_numbers(const Keys& keys, const word (&sought)[Count], const u32 (&at)[Count], u32 won,
+                               u32 (&numbers)[Count]) const {
     u32 rank = 0;
     u32 winners = 0;
 #pragma unroll
     for (int i = 0; i < Count; ++i) {
-      const u32 lanes = __ballot_sync(all_lanes, before[i] == vacant);
-      won |= before[i] == vacant ? 1U << i : 0;
-      rank += __popc(lanes & ((1U << lane()) - 1));
+      const u32 lanes = __ballot_sync(all_lanes, has_bit(won, i));
+      rank += __popc(lanes & lanes_below());
       winners += __popc(lanes);
     }
-    if (winners == 0) { return 0; }
-    u32 group = __shfl_sync(all_lanes, lane() == 0 ? atomicAdd(groups, winners) : 0, 0) + rank;
+    u32 group = desk->take(groups, winners) + rank;
 #pragma unroll
     for (int i = 0; i < Count; ++i) {
       if (!has_bit(won, i)) { continue; }
@@ -158,7 +183,6 @@ struct key_table {
       numbers[i] = ++group;
       write_entry(entries + at[i], sought[i], numbers[i]);
     }
-    return won;
   }
 };
 

@@ -9,13 +9,8 @@
 
 namespace tuned_groupby::detail {
 
-/// A small input is all latency. So it gets a row for each thread, few warps to share a scheduler, and no sample:
-/// with fewer rows in flight, frequent keys get low numbers by arriving first.
-template <bool Small>
-constexpr u32 many_keys_threads = Small ? 256 : sample_threads;
-template <bool Small>
-constexpr int many_keys_batch = Small ? 1 : 4;
-
+constexpr u32 many_keys_threads = sample_threads;
+constexpr int many_keys_batch = 4;
 constexpr u32 growth = 16;
 
 struct many_keys_sizes {
@@ -26,37 +21,35 @@ struct many_keys_sizes {
   u32 frequent_key_rows;
 };
 
-__device__ inline void store_numbers(u32* at, const u32 (&numbers)[1]) { *at = numbers[0]; }
-
 /// A streaming store, so that the numbers do not push the table out of L2.
-__device__ inline void store_numbers(u32* at, const u32 (&numbers)[4]) {
+__device__ inline void store_numbers(u32* at, const u32 (&numbers)[many_keys_batch]) {
   asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(at), "r"(numbers[0]), "r"(numbers[1]),
                "r"(numbers[2]), "r"(numbers[3]));
 }
 
 /// Numbers a warp's tiles, and stops at the first for which the table gives up.
-template <int Count, class Keys>
+template <class Keys>
 __device__ void number_tiles(const Keys& keys, const key_table<Keys>& table, const row_counter& counter, range& tiles,
                              u32* row_numbers) {
   const auto place = [](u32 tile) { return tile * warp_size + lane(); };
-  auto ahead = keys.template load<Count>(place(tiles.begin) * Count);
+  constexpr u32 tile_rows = warp_size * many_keys_batch;
   for (; tiles.begin < tiles.end; ++tiles.begin) {
-    const auto batch = ahead;
-    ahead = keys.template load<Count>(place(tiles.begin + 1) * Count);
-    typename Keys::word sought[Count];
+    const auto batch = keys.template load<many_keys_batch>(place(tiles.begin) * many_keys_batch);
+    // Into L2 only: there are no registers to spare.
+    keys.prefetch((tiles.begin + 1) * tile_rows, tile_rows, lane(), warp_size);
+    typename Keys::word sought[many_keys_batch];
 #pragma unroll
-    for (int i = 0; i < Count; ++i) { sought[i] = batch[i]; }
-    u32 numbers[Count] = {};
+    for (int i = 0; i < many_keys_batch; ++i) { sought[i] = batch[i]; }
+    u32 numbers[many_keys_batch] = {};
     if (!table.find_or_add(keys, sought, batch.present(keys.rows), numbers)) { return; }
-    store_numbers(row_numbers + place(tiles.begin) * Count, numbers);
-#pragma unroll
-    for (const u32 number : numbers) { counter.count(number); }
+    store_numbers(row_numbers + place(tiles.begin) * many_keys_batch, numbers);
+    counter.count(numbers);
   }
 }
 
 /// A cooperative launch. If `number_few_keys` succeeded, it only passes that kernel's counts on.
-template <class Keys, bool Small>
-__global__ void __launch_bounds__(many_keys_threads<Small>, 1)
+template <class Keys>
+__global__ void __launch_bounds__(many_keys_threads, 1)
     number_many_keys(const Keys keys, const workspace work, const many_keys_sizes sizes) {
   if (work.has_few_keys()) {
     const u32 groups = work.state->few_groups;
@@ -67,22 +60,29 @@ __global__ void __launch_bounds__(many_keys_threads<Small>, 1)
 
   const auto grid = cooperative_groups::this_grid();
   const row_counter counter{keys.group_sizes, sizes.byte_groups};
-  key_table<Keys> table{static_cast<entry<typename Keys::word>*>(work.table), 0, keys.group_count};
-  const auto resize_table = [&](u32 slots) {
-    const u32 zeroed = min(table.slots, sizes.capacity);
-    fill(keys.group_sizes + zeroed, min(slots, sizes.capacity) - zeroed, 0U, grid_thread(), grid_threads());
-    // Padding included: L2 would fetch from memory a sector that is written only in part.
-    fill(static_cast<uint4*>(work.table), divide_up(slots * sizeof(*table.entries), sizeof(uint4)), {}, grid_thread(),
-         grid_threads());
+  const u32 counter_bytes = row_counter::word_bytes + sizes.byte_groups;
+  auto* const desk = reinterpret_cast<number_desk*>(dynamic_shared<u8>() + counter_bytes);
+  desk->open();
+  key_table<Keys> table{static_cast<entry<typename Keys::word>*>(work.table), 0, keys.group_count, desk};
+  // The first `excused` blocks take no share of the clearing.
+  const auto resize_table = [&](u32 slots, u32 excused) {
+    if (blockIdx.x >= excused) {
+      const u32 thread = grid_thread() - excused * many_keys_threads;
+      const u32 threads = grid_threads() - excused * many_keys_threads;
+      const u32 zeroed = min(table.slots, sizes.capacity);
+      fill(keys.group_sizes + zeroed, min(slots, sizes.capacity) - zeroed, 0U, thread, threads);
+      // Padding included: L2 would fetch from memory a sector that is written only in part.
+      fill(static_cast<uint4*>(work.table), divide_up(slots * sizeof(*table.entries), sizeof(uint4)), {}, thread,
+           threads);
+    }
     table.slots = slots;
     table.give_up_above = slots < sizes.final_slots ? slots / 2 : ~0U;
   };
   counter.clear();
-  resize_table(sizes.first_slots);
+  resize_table(sizes.first_slots, gridDim.x > 1 ? 1 : 0);
   key_sample<Keys> sample;
   if (blockIdx.x == 0) {
-    const u32 counters = (row_counter::word_bytes + sizes.byte_groups) / 4;
-    const key_pattern pattern = Small ? key_pattern{} : sample.draw(keys, counters, sizes.frequent_key_rows);
+    const key_pattern pattern = sample.draw(keys, counter_bytes / 4, sizes.frequent_key_rows);
     counter.clear();
     if (threadIdx.x == 0) {
       *keys.group_count = 0;
@@ -90,19 +90,19 @@ __global__ void __launch_bounds__(many_keys_threads<Small>, 1)
     }
   }
   grid.sync();
-  if (!Small && work.state->pattern.frequent_first) {
+  if (work.state->pattern.frequent_first) {
     if (blockIdx.x == 0) { sample.number_frequent(keys, table); }
     grid.sync();
   }
 
-  range tiles = range{0, divide_up(keys.rows, warp_size * many_keys_batch<Small>)}.part(
+  range tiles = range{0, divide_up(keys.rows, warp_size * many_keys_batch)}.part(
       threadIdx.x / warp_size * gridDim.x + blockIdx.x, grid_threads() / warp_size);
   // One warp of each block goes first with one tile. A full grid at once would fight over the same few entries.
-  bool scouting = !Small && work.state->pattern.scattered;
+  bool scouting = work.state->pattern.scattered;
   while (true) {
     const u32 end = tiles.end;
     if (scouting) { tiles.end = min(tiles.begin + (threadIdx.x < warp_size ? 1 : 0), end); }
-    number_tiles<many_keys_batch<Small>>(keys, table, counter, tiles, static_cast<u32*>(work.numbers));
+    number_tiles(keys, table, counter, tiles, static_cast<u32*>(work.numbers));
     tiles.end = end;
     if (scouting) {
       scouting = false;
@@ -115,7 +115,7 @@ __global__ void __launch_bounds__(many_keys_threads<Small>, 1)
     if (groups <= table.give_up_above) { break; }
     // Keys keep their numbers in the larger table, so the rows that are done stay done. A size close to the final
     // one is skipped, since outgrowing it would enter most keys twice.
-    resize_table(table.slots > sizes.final_slots / (8 * growth) ? sizes.final_slots : table.slots * growth);
+    resize_table(table.slots > sizes.final_slots / (8 * growth) ? sizes.final_slots : table.slots * growth, 0);
     grid.sync();
     for (u32 group = grid_thread(); group < groups; group += grid_threads()) {
       table.restore(keys.of_group(group), group + 1);

@@ -22,8 +22,8 @@ struct tuning {
   u32 shared_bytes = 0;  // for each block; at least `least_shared_bytes`
   u32 cache_bytes = 0;   // how much of L2 the totals of one pass may take
 
-  /// Up to this many rows, keys are numbered by the form of the kernel that has the least latency.
-  u32 small_input_rows = 1U << 18U;
+  /// Up to this many rows, if the device's shared memory holds them, one launch does everything.
+  u32 small_input_rows = ~0U;
   /// Below this many values, looking for few keys costs more in launches than it can save.
   u32 few_keys_from_values = 1U << 22U;
   /// Below this many values, staging totals side by side costs more in barriers than it saves in atomics.
@@ -41,7 +41,8 @@ constexpr u32 least_shared_bytes = 4096;
 enum class path : u32 {
   private_slots,   // each lane has a total of its own for every group, so there are no atomics
   shared_atomics,  // each block has a total for every group
-  global_atomics   // each block has totals for the frequent groups only
+  global_atomics,  // each block has totals for the frequent groups only
+  block_sort       // each block sorts its rows by key, and folds each run
 };
 
 struct plan {
@@ -66,6 +67,7 @@ constexpr u32 prefetching_warps = 6;
 constexpr u32 sector_bytes = 32;
 constexpr u32 max_width = 8;
 constexpr u32 max_few_keys = 254;
+constexpr u32 launch_columns = 64;
 
 template <class T>
 TUNED_GROUPBY_ANYWHERE constexpr T least(T a, T b) {

@@ -12,6 +12,7 @@ namespace tuned_groupby::detail {
 constexpr u32 all_lanes = ~0U;
 
 __device__ inline u32 lane() { return threadIdx.x % warp_size; }
+__device__ inline u32 lanes_below() { return (1U << lane()) - 1; }
 __device__ inline u32 grid_thread() { return blockIdx.x * blockDim.x + threadIdx.x; }
 __device__ inline u32 grid_threads() { return gridDim.x * blockDim.x; }
 
@@ -22,6 +23,15 @@ __host__ __device__ To same_bits(const From& from) {
   memcpy(&to, &from, sizeof(To));
   return to;
 }
+
+__device__ inline u32 hash(u64 key) {
+  key *= 0x9e3779b97f4a7c15ULL;
+  return (static_cast<u32>(key >> 32U) ^ (static_cast<u32>(key) >> 15U)) * 0x85ebca6bU;
+}
+
+constexpr u32 line_bytes = 128;
+
+__device__ inline void prefetch_line(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 
 __device__ inline bool has_bit(u32 bits, u32 i) { return ((bits >> i) & 1U) != 0; }
 
@@ -86,14 +96,30 @@ struct range {
   }
 };
 
-/// Thins out the lanes that want the same `target`, whose atomics would queue up behind each other, and leaves at
-/// least one for each. Matching is slow on distinct values, so it is done only if the first lane's target repeats.
-__device__ inline bool speaks_for(u32 target, bool wanted) {
+/// Adds every lane's `count` to `counter` with one atomic, and returns where this lane's share begins.
+__device__ inline u32 take_together(u32* counter, u32 count) {
+  u32 through = count;
+#pragma unroll
+  for (u32 distance = 1; distance < warp_size; distance *= 2) {
+    const u32 below = __shfl_up_sync(all_lanes, through, distance);
+    through += lane() >= distance ? below : 0;
+  }
+  const u32 first = lane() == warp_size - 1 ? atomicAdd(counter, through) : 0;
+  return __shfl_sync(all_lanes, first, warp_size - 1) + through - count;
+}
+
+/// This lane, and perhaps the others that want the same `target`, whose atomics would queue up behind each other.
+/// Matching is slow on distinct values, so it is done only if the first lane's target repeats.
+__device__ inline u32 peers_in(u32 target, bool wanted) {
   const u32 wanting = __ballot_sync(all_lanes, wanted);
   const u32 first = __shfl_sync(all_lanes, target, __ffs(wanting) - 1);
-  if (__popc(__ballot_sync(all_lanes, target == first) & wanting) <= 1) { return wanted; }
-  const u32 peers = __match_any_sync(all_lanes, wanted ? target : ~0U);
-  return wanted && lane() == static_cast<u32>(__ffs(peers) - 1);
+  if (__popc(__ballot_sync(all_lanes, target == first) & wanting) <= 1) { return 1U << lane(); }
+  return __match_any_sync(all_lanes, wanted ? target : ~0U);
+}
+
+/// Thins out the lanes that want the same `target`, and leaves at least one for each.
+__device__ inline bool speaks_for(u32 target, bool wanted) {
+  return (peers_in(target, wanted) & lanes_below()) == 0 && wanted;
 }
 
 }  // namespace tuned_groupby::detail

@@ -1,4 +1,4 @@
-// What the kernels hand on to each other in scratch memory.
+// What the kernels hand on to each other in scratch memory, and where it lies.
 #pragma once
 
 #include "key_table.cuh"
@@ -6,7 +6,6 @@
 namespace tuned_groupby::detail {
 
 constexpr u32 few_table_slots = 2048;
-constexpr u32 launch_columns = 64;
 
 /// What a sample of the keys showed. It steers speed only.
 struct key_pattern {
@@ -40,5 +39,31 @@ struct workspace {
 
 /// Rows are numbered in whole tiles, none of which is larger than this.
 constexpr u32 number_padding = 8192;
+
+/// At most half full. A small table is made emptier still, since short probes save more than clearing it costs.
+inline u32 final_table_slots(const tuning& tuned, u32 capacity) {
+  return most<u32>(2 * capacity, least<u64>(u64{capacity} * 8, tuned.first_table_slots / 4));
+}
+
+struct scratch_layout {
+  std::size_t numbers;
+  std::size_t table;
+  std::size_t doubtful;
+  std::size_t bytes;
+};
+
+template <class Op, class Keys>
+scratch_layout lay_out(const tuning& tuned, const Keys& keys, std::size_t columns) {
+  const auto after = [](std::size_t start, std::size_t bytes) { return divide_up(start + bytes, 256) * 256; };
+  const std::size_t capacity = keys.capacity();
+  const std::size_t staging =
+      staging_bytes(tuned, capacity, least<std::size_t>(columns, launch_columns), sizeof(typename Op::total));
+  scratch_layout at{};
+  at.numbers = after(0, sizeof(progress));
+  at.table = after(at.numbers, (std::size_t{keys.rows} + number_padding) * sizeof(u32));
+  at.doubtful = after(at.table, most(final_table_slots(tuned, capacity) * sizeof(entry<typename Keys::word>), staging));
+  at.bytes = after(at.doubtful, capacity);
+  return at;
+}
 
 }  // namespace tuned_groupby::detail
