@@ -33,7 +33,7 @@ constexpr tiling make_tiling(const tuning& tuned, u32 rows, std::size_t all_colu
   // Each tile adds each of its groups to each column with an atomic. So tiles are not made shorter than this, and
   // many columns soon cost more than the launches that are saved.
   constexpr u32 least_tile_rows = 128;
-  const bool too_wide = all_columns > launch_columns || (all_columns > 16 && rows * all_columns > 1U << 22U);
+  const bool too_wide = all_columns > launch_columns || (all_columns > 16 && rows * all_columns > 1U << 21U);
   // Whole words of a validity bitmap.
   const u32 tile_rows = most(divide_up(divide_up(rows, tuned.multiprocessors), 32) * 32, least_tile_rows);
   const u32 column_cells = std::bit_ceil(most(tile_rows, warp_cells));
