@@ -56,6 +56,8 @@ variant tuned(void (*adjust)(tuning&)) {
   };
 }
 
+void in_few_blocks(tuning& t) { t.multiprocessors = std::min(t.multiprocessors, 3U); }
+
 /// Small inputs take the paths of large ones, and few blocks get many tiles each.
 void as_if_large(tuning& t) {
   t.few_keys_from_values = 0;
@@ -64,7 +66,7 @@ void as_if_large(tuning& t) {
   t.small_input_rows = 0;
   t.first_table_slots = 4096;
   t.rows_per_shared_group = 1;
-  t.multiprocessors = std::min(t.multiprocessors, 3U);
+  in_few_blocks(t);
 }
 
 /// The key table has to grow, and the totals take several passes.
@@ -91,7 +93,7 @@ const std::map<std::string, variant>& variants() {
       {"per_lane with room for one column", baseline({.rule = per_lane, .most_shared_bytes = 1200})},
       {"per_lane with room for no column", baseline({.rule = per_lane, .most_shared_bytes = 64})},
       {"tuned", tuned([](tuning& /*unchanged*/) {})},
-      {"tuned in long tiles", tuned([](tuning& t) { t.multiprocessors = std::min(t.multiprocessors, 3U); })},
+      {"tuned in long tiles", tuned(in_few_blocks)},
       {"tuned in several launches", tuned([](tuning& t) { t.small_input_rows = 0; })},
       {"tuned as if large", tuned(as_if_large)},
       {"tuned on a tiny card", tuned(as_if_tiny_card)}};
@@ -162,9 +164,9 @@ TEST_F(groupby_variants, tuned_numbers_many_rows_in_a_table_that_grows_under_a_f
 
 TEST_F(groupby_variants, tuned_is_right_with_full_tiles_and_with_one_row_more) {
   const variant& chosen = variants().at("tuned in long tiles");
-  tuning three = device_tuning();
-  three.multiprocessors = 3;
-  const u32 full = 3 * tuned_groupby::detail::most_cells(three);
+  tuning limits = device_tuning();
+  in_few_blocks(limits);
+  const u32 full = limits.multiprocessors * tuned_groupby::detail::most_cells(limits);
   for (const u32 rows : {full, full + 1}) {
     for (const auto& [cardinality, shape] : {std::pair{1U, distribution::uniform},
                                              {rows / 65, distribution::sorted},

@@ -138,8 +138,13 @@ __global__ void __launch_bounds__(few_keys_threads, 2)
   if (threadIdx.x == 0) { cache.size = 0; }
   __syncthreads();
 
-  const key_table<Keys> table{
-      reinterpret_cast<entry<word>*>(work.state->few_table), few_table_slots, &work.state->few_groups, &desk, limit, 2};
+  // With few keys the table is nearly empty, so even a short probe is a reason to ask whether to give up.
+  const key_table<Keys> table{.entries = reinterpret_cast<entry<word>*>(work.state->few_table),
+                              .slots = few_table_slots,
+                              .groups = &work.state->few_groups,
+                              .desk = &desk,
+                              .give_up_above = limit,
+                              .most_steps = 2};
   auto* const row_numbers = static_cast<u8*>(work.numbers);
   u32 known = 0;
   const auto learn = [&](u32 first, u32 unknown) {

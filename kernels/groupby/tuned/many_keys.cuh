@@ -31,10 +31,10 @@ __device__ inline void store_numbers(u32* at, const u32 (&numbers)[many_keys_bat
 template <class Keys>
 __device__ void number_tiles(const Keys& keys, const key_table<Keys>& table, const row_counter& counter, range& tiles,
                              u32* row_numbers) {
-  const auto place = [](u32 tile) { return tile * warp_size + lane(); };
   constexpr u32 tile_rows = warp_size * many_keys_batch;
   for (; tiles.begin < tiles.end; ++tiles.begin) {
-    const auto batch = keys.template load<many_keys_batch>(place(tiles.begin) * many_keys_batch);
+    const u32 first = (tiles.begin * warp_size + lane()) * many_keys_batch;
+    const auto batch = keys.template load<many_keys_batch>(first);
     // Into L2 only: there are no registers to spare.
     keys.prefetch((tiles.begin + 1) * tile_rows, tile_rows, lane(), warp_size);
     typename Keys::word sought[many_keys_batch];
@@ -42,7 +42,7 @@ __device__ void number_tiles(const Keys& keys, const key_table<Keys>& table, con
     for (int i = 0; i < many_keys_batch; ++i) { sought[i] = batch[i]; }
     u32 numbers[many_keys_batch] = {};
     if (!table.find_or_add(keys, sought, batch.present(keys.rows), numbers)) { return; }
-    store_numbers(row_numbers + place(tiles.begin) * many_keys_batch, numbers);
+    store_numbers(row_numbers + first, numbers);
     counter.count(numbers);
   }
 }
