@@ -68,8 +68,9 @@ class parser {
         ->type_name(shape);
   }
 
-  static void add_count(CLI::App& to, const std::string& name, std::optional<int>& into, const std::string& help) {
-    to.add_option_function<int>(name, [&into](const int& count) { into = count; }, help)->check(CLI::Range(1, 1000));
+  static void add_count(CLI::App& to, const std::string& name, std::optional<int>& into, int most,
+                        const std::string& help) {
+    to.add_option_function<int>(name, [&into](const int& count) { into = count; }, help)->check(CLI::Range(1, most));
   }
 
   void add_outputs(CLI::App& to, const std::string& output_help) {
@@ -79,6 +80,10 @@ class parser {
 
   void add_any_gpu(CLI::App& to) {
     to.add_flag("--any-gpu", into_->any_gpu, "Allow results from different GPU models");
+  }
+
+  void add_allow_removed(CLI::App& to) {
+    to.add_flag("--allow-removed", into_->allow_removed, "Pass although a variant or a case is gone");
   }
 
   void add_sweeps(CLI::App& to) {
@@ -104,6 +109,8 @@ class parser {
       add_text(*to, "--budget", into_->budget, "SECONDS", "Sampling time for one comparison (default: 5)");
       add_text(*to, "--timeout", into_->timeout, "SECONDS", "The limit for one launch (default: 30)");
       add_text(*to, "--shard", into_->shard, "I/N", "Run only the I-th of N parts");
+      add_count(*to, "--soak", into_->soak, 1'000'000,
+                "Launch and check each side this many times (default for gate: 600, or as many as take 0.2 s)");
       to->add_option("--device", into_->device, "The GPU's number in `kduel list`")->check(CLI::Range(0, 1023));
       to->add_option("--reference", into_->reference, "Whose inputs and reference count: old (the default) or new")
           ->type_name("SIDE");
@@ -116,6 +123,9 @@ class parser {
     run.add_option("--find-cliff", into_->cliff_axis, "Bisect each jump in time along this axis")->type_name("AXIS");
     add_text(gate, "--baseline", into_->baseline, "FILE", "Also hold each side against its namesake in this result");
     add_any_gpu(gate);
+    add_allow_removed(gate);
+    gate.add_flag("--allow-new", into_->allow_new,
+                  "Pass a change that first adds the benchmark, and so has no old code");
   }
 
   void add_build() {
@@ -124,8 +134,8 @@ class parser {
     add_sweeps(to);
     to.add_option("--arch", into_->arch, "The target, such as sm_90 (default: the GPU's, else sm_90)")
         ->type_name("ARCH");
-    add_count(to, "--repeats", into_->repeats, "Compiles of each side (default: 3, or 1 if they are slow)");
-    add_count(to, "-j,--jobs", into_->jobs, "Compiles at once (default: half the cores)");
+    add_count(to, "--repeats", into_->repeats, 1000, "Compiles of each side (default: 3, or 1 if they are slow)");
+    add_count(to, "-j,--jobs", into_->jobs, 1000, "Compiles at once (default: half the cores)");
   }
 
   void add_stored() {
@@ -139,6 +149,7 @@ class parser {
     add_text(two, "--threshold", into_->threshold, "PERCENT",
              "The least change that matters (default: NEW's own, else 2%)");
     add_any_gpu(two);
+    add_allow_removed(two);
 
     CLI::App& shown = add(subcommand::report, "report", "Show a stored result",
                           "kduel report result.json --format html -o result.html");

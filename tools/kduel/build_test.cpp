@@ -44,7 +44,7 @@ TEST_F(build, fails_on_a_new_spill_and_sees_through_a_comment) {
   write("k.cu", kernel(100, "double"));
   const side_build spilling = new_side(1);
   EXPECT_GT(spilling.spill_bytes(), 0);
-  EXPECT_THAT(spilling.limits_passed.at(0), HasSubstr("spilled bytes grew from 0"));
+  EXPECT_THAT(spilling.limits_exceeded.at(0), HasSubstr("spilled bytes grew from 0"));
 
   if (!checked().notices.empty()) { GTEST_SKIP() << checked().notices.front(); }
   EXPECT_EQ(commented.identical_code, true);

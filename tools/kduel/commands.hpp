@@ -26,6 +26,7 @@ struct arguments {
   std::optional<std::string> timeout;
   std::optional<std::string> shard;
   std::optional<std::string> baseline;
+  std::optional<int> soak;
   std::string reference = "old";
   std::string cliff_axis;
   std::string arch;
@@ -37,6 +38,8 @@ struct arguments {
   bool profile = false;
   bool resume = false;
   bool build_cost = false;
+  bool allow_removed = false;
+  bool allow_new = false;
   bool any_gpu = false;
   bool any_build = false;
   bool as_gate = false;

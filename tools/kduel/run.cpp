@@ -77,6 +77,7 @@ exit_code run_sweeps(const arguments& given) {
   }
 
   result whole = running.start();
+  whole.waivers = {given.allow_removed, given.allow_new};
   if (baseline) { require_usable_baseline(*baseline, *given.baseline, whole.environment, given.any_gpu); }
   journal kept(given.output, given.resume, whole);
   try {

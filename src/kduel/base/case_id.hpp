@@ -12,11 +12,11 @@ struct case_id {
   named_values axes;
   timing_mode timing;
 
-  /// The axes, followed by `cache` and `timer` where those are not the defaults.
+  /// The axes, followed by `cache` where it is warm, and `timer` where the sweep names it.
   [[nodiscard]] named_values coordinates() const {
     named_values all = axes;
     if (timing.cache != cache_mode::cold) { all.emplace_back("cache", std::string(name_of(timing.cache))); }
-    if (timing.timer != timer_mode::events) { all.emplace_back("timer", std::string(name_of(timing.timer))); }
+    if (timing.timer_is_named) { all.emplace_back("timer", std::string(name_of(timing.timer))); }
     return all;
   }
 

@@ -29,6 +29,7 @@ void to_json(json& object, const case_id& id) {
   object["axes"] = id.axes;
   if (id.timing.cache != cache_mode::cold) { object["cache"] = id.timing.cache; }
   if (id.timing.timer != timer_mode::events) { object["timer"] = id.timing.timer; }
+  if (id.timing.timer_is_named) { object["timer_is_named"] = true; }
 }
 
 void from_json(const json& object, case_id& id) {
@@ -36,6 +37,8 @@ void from_json(const json& object, case_id& id) {
   read_member(object, "axes", id.axes);
   read_member(object, "cache", id.timing.cache);
   read_member(object, "timer", id.timing.timer);
+  id.timing.timer_is_named = id.timing.timer == timer_mode::wall;  // which is never a default
+  read_member(object, "timer_is_named", id.timing.timer_is_named);
 }
 
 }  // namespace kduel

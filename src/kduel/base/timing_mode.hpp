@@ -8,12 +8,13 @@ namespace kduel {
 enum class cache_mode { cold, warm };
 constexpr auto names_of(cache_mode /*tag*/) { return std::array{"cold", "warm"}; }
 
-enum class timer_mode { events, wall };
-constexpr auto names_of(timer_mode /*tag*/) { return std::array{"events", "wall"}; }
+enum class timer_mode { events, wall, trace };
+constexpr auto names_of(timer_mode /*tag*/) { return std::array{"events", "wall", "trace"}; }
 
 struct timing_mode {
   cache_mode cache = cache_mode::cold;
   timer_mode timer = timer_mode::events;
+  bool timer_is_named = false;  // by the sweep; otherwise the plan chooses it
 };
 
 }  // namespace kduel

@@ -31,7 +31,7 @@ struct side_build {
   std::vector<kernel_facts> kernels;
   std::optional<bool> identical_code;  // to `against`; absent where that could not be told
   strings remarks;                     // such as a shared atomic that became a retry loop
-  strings limits_passed;               // each says which limit, and by how much
+  strings limits_exceeded;             // each says which limit, and by how much
 
   /// Of the kernel that has the most.
   [[nodiscard]] std::int64_t registers() const {

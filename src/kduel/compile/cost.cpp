@@ -154,8 +154,8 @@ std::vector<growth> growth_of(build_figure figure, const side_build& side, const
 }
 }  // namespace
 
-strings limits_passed(const side_build& side, const side_build& before,
-                      const std::map<build_figure, growth_limit>& limits) {
+strings limits_exceeded(const side_build& side, const side_build& before,
+                        const std::map<build_figure, growth_limit>& limits) {
   strings passed;
   for (const auto& [figure, limit] : limits) {
     for (const auto& [what, from, to] : growth_of(figure, side, before)) {
@@ -205,7 +205,7 @@ std::vector<build_unit> measure_builds(const std::vector<costed_unit>& units, co
       facts.against = side.against;
       const summed_side* before = side.against.empty() ? nullptr : &earlier.at(side.against);
       facts.remarks = remarks_on(facts, before != nullptr ? &before->facts : nullptr);
-      if (before != nullptr) { facts.limits_passed = limits_passed(facts, before->facts, unit.limits); }
+      if (before != nullptr) { facts.limits_exceeded = limits_exceeded(facts, before->facts, unit.limits); }
       const bool links_files =
           std::ranges::any_of(side.build.spec.link, [](const auto& item) { return !item.starts_with("-l"); });
       if (links_files) { facts.remarks.emplace_back("the libraries that it links are not counted, nor compared"); }

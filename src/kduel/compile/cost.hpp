@@ -31,7 +31,7 @@ struct cost_options {
 std::vector<build_unit> measure_builds(const std::vector<costed_unit>& units, const cost_options& options,
                                        const cache_folder& cache, strings& notices);
 
-strings limits_passed(const side_build& side, const side_build& before,
-                      const std::map<build_figure, growth_limit>& limits);
+strings limits_exceeded(const side_build& side, const side_build& before,
+                        const std::map<build_figure, growth_limit>& limits);
 
 }  // namespace kduel

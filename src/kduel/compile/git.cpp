@@ -143,6 +143,20 @@ std::optional<fs::path> former_name(const fs::path& repository, const std::strin
   return std::nullopt;
 }
 
+std::optional<std::string> content_at(const fs::path& repository, const std::string& commit, const fs::path& file) {
+  if (output_of(repository, {"--literal-pathspecs", "ls-tree", commit, "--", file}).empty()) { return std::nullopt; }
+  return output_of(repository, {"cat-file", "blob", commit + ":" + file.string()});
+}
+
+std::vector<fs::path> ignored_paths(const fs::path& repository) {
+  std::vector<fs::path> paths;
+  const strings listing{"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"};
+  for (const auto& name : split(output_of(repository, listing), '\0')) {
+    paths.emplace_back(name.ends_with('/') ? name.substr(0, name.size() - 1) : name);
+  }
+  return paths;
+}
+
 std::vector<fs::path> working_files(const fs::path& repository) {
   std::vector<fs::path> files;
   const strings listed = split(

@@ -25,6 +25,12 @@ void check_out(const fs::path& repository, const std::string& commit, const fs::
 /// What `file` of the working tree was called in `commit`, if git sees that it was renamed. Both are relative.
 std::optional<fs::path> former_name(const fs::path& repository, const std::string& commit, const fs::path& file);
 
+/// What `file`, which is relative, holds in `commit`; nothing if it is not there.
+std::optional<std::string> content_at(const fs::path& repository, const std::string& commit, const fs::path& file);
+
+/// The files and whole folders that git ignores, relative to `repository`.
+std::vector<fs::path> ignored_paths(const fs::path& repository);
+
 /// Tracked files and new ones that are not ignored, with those of submodules, relative to `repository`.
 std::vector<fs::path> working_files(const fs::path& repository);
 

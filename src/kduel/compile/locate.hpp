@@ -13,6 +13,7 @@ struct located_build {
   fs::path cache_root;
   std::string commit;  // empty for the working tree
   strings notices;
+  bool stood_in = false;  // the revision lacks the workload, so the working tree's copy takes its place
 
   /// "abc123def456", or "the working tree".
   [[nodiscard]] std::string origin() const { return commit.empty() ? "the working tree" : commit.substr(0, 12); }

@@ -20,6 +20,12 @@ struct built_module {
 
   /// Changes if its code could have.
   std::string identity;
+
+  /// Of its machine code, its constants and the user's libraries that it loads. Empty where that cannot be told.
+  std::string code_digest;
+
+  /// Compiled files that lie in another repository which has uncommitted changes, so that no revision covers them.
+  strings uncovered;
 };
 
 /// Compiles in parallel, and through the cache.

@@ -69,15 +69,15 @@ TEST(machine_code, survives_damaged_listings) {
   }
 }
 
-TEST(limits_passed, sees_growth_that_a_hungrier_kernel_would_hide) {
+TEST(limits_exceeded, sees_growth_that_a_hungrier_kernel_would_hide) {
   const side_build before{.compile_samples_s = {10, 30}, .kernels = {{"big", 200}, {"small", 20}}};
   const side_build after{.compile_samples_s = {10.5, 90}, .kernels = {{"big", 200}, {"small", 40}}};
   EXPECT_EQ(
-      limits_passed(after, before, {{build_figure::registers, {.amount = 20}}, {build_figure::compile_time, {0.1}}}),
+      limits_exceeded(after, before, {{build_figure::registers, {.amount = 20}}, {build_figure::compile_time, {0.1}}}),
       strings{});
-  EXPECT_THAT(limits_passed(after, before, {{build_figure::registers, {0.5}}}).at(0),
+  EXPECT_THAT(limits_exceeded(after, before, {{build_figure::registers, {0.5}}}).at(0),
               ::testing::HasSubstr("small grew from 20 to 40"));
-  EXPECT_EQ(limits_passed(after, before, {{build_figure::compile_time, {0.01}}}).size(), 1U);
+  EXPECT_EQ(limits_exceeded(after, before, {{build_figure::compile_time, {0.01}}}).size(), 1U);
 }
 
 TEST(elf_file, renames_libraries_and_refuses_damage) {

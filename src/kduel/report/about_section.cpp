@@ -102,8 +102,9 @@ section about_section(const result& reported, const std::vector<group>& groups) 
   add_checks(list, reported.cases);
   add_methods(list, groups);
   add_scope(list, reported);
-  for (const auto& [old_build, new_build, files] : reported.differences) {
-    const std::string pair = fmt::format("between {} and {}", old_build, new_build);
+  for (const auto& difference : reported.differences) {
+    const strings& files = difference.files;
+    const std::string pair = fmt::format("between {} and {}", difference.old_build, difference.new_build);
     list.lines.push_back(
         files.empty() ? phrase{"No compiled file differs " + pair, tone::doubtful}
                       : phrase{fmt::format("Compiled files that differ {}: {}", pair, list_text(files, most_items))});

@@ -94,7 +94,7 @@ table_row facts_row(const build_unit& unit, const side_build& side) {
            {!side.identical_code   ? ""
             : *side.identical_code ? "identical"
                                    : "differs"}},
-          side.limits_passed.empty() ? 1.0 : 1.5};
+          side.limits_exceeded.empty() ? 1.0 : 1.5};
 }
 
 section facts_table(const std::vector<build_unit>& units) {
@@ -112,7 +112,7 @@ section facts_table(const std::vector<build_unit>& units) {
     for (const auto& side : unit.sides) {
       table.rows.push_back(facts_row(unit, side));
       const std::string who = fmt::format("{}: {}: ", unit.name, side.label);
-      for (const auto& limit : side.limits_passed) { table.lines.push_back({who + limit, tone::bad}); }
+      for (const auto& limit : side.limits_exceeded) { table.lines.push_back({who + limit, tone::bad}); }
       for (const auto& remark : side.remarks) { table.lines.push_back({who + remark, tone::doubtful}); }
     }
   }

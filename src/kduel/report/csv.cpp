@@ -18,7 +18,7 @@ constexpr std::string_view time_columns =
     "total_ratio,floor_s,bytes,bytes_per_s,share_of_floor,samples,oracle,cliff,notes,message";
 constexpr std::string_view build_columns =
     "unit,arch,kernel,registers,shared_bytes,stack_bytes,spill_bytes,instructions,opcodes,compile_s,compile_low_s,"
-    "compile_high_s,phases_s,peak_memory_bytes,code_bytes,identical_code,remarks,limits_passed";
+    "compile_high_s,phases_s,peak_memory_bytes,code_bytes,identical_code,remarks,limits_exceeded";
 
 class sheet {
  public:
@@ -116,7 +116,7 @@ void add_builds(sheet& out, const result& reported, std::size_t columns_of_cases
       add_bounds(out, side.compile_interval_s);
       out.add(to_string(named_values(side.phases_s.begin(), side.phases_s.end())), side.peak_memory_bytes,
               side.code_bytes, side.identical_code ? truth(*side.identical_code) : "", join(side.remarks, "; "),
-              join(side.limits_passed, "; "));
+              join(side.limits_exceeded, "; "));
       out.end_line();
       for (const auto& kernel : side.kernels) {
         start("kernel");

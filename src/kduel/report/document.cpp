@@ -45,7 +45,7 @@ phrase verdict_of(const result& reported, const std::vector<group>& groups, exit
   if (!counts.empty()) { parts.push_back(join(counts, ", ") + " in " + count_text(reported.cases.size(), "case")); }
   std::size_t limits = 0;
   for (const auto& unit : reported.builds) {
-    for (const auto& side : unit.sides) { limits += side.limits_passed.size(); }
+    for (const auto& side : unit.sides) { limits += side.limits_exceeded.size(); }
   }
   if (!reported.builds.empty()) { parts.push_back(count_text(reported.builds.size(), "unit") + " built"); }
   if (limits > 0) { parts.push_back(count_text(limits, "build limit") + " exceeded"); }

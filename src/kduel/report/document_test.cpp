@@ -109,7 +109,7 @@ TEST(document, sets_compile_time_beside_run_time) {
 
 TEST(document, shows_build_facts_in_every_format) {
   result whole{.activity = activity::build, .builds = {unit("unique", 40, 10)}};
-  whole.builds[0].sides[1].limits_passed = {"registers grew by 9"};
+  whole.builds[0].sides[1].limits_exceeded = {"registers grew by 9"};
   whole.builds[0].sides[1].remarks = {"an atomic became a loop"};
   for (const auto format : all_formats) {
     expect_all(render(whole, format), {"unique", "ptxas", "tally::add", "ATOMS.CAST.SPIN.64", "identical",

@@ -74,7 +74,7 @@ test_case build_test(const build_unit& unit, const side_build& side) {
                              side.peak_memory_bytes,
                              side.identical_code ? fmt::format(" identical_code={}", *side.identical_code) : ""),
                  to_string(named_values(side.phases_s.begin(), side.phases_s.end())), join(side.remarks, "; "),
-                 join(side.limits_passed, "; ")};
+                 join(side.limits_exceeded, "; ")};
   for (const auto& kernel : side.kernels) {
     test.output.push_back(fmt::format("{}: registers={} shared_bytes={} stack_bytes={} spill_bytes={} {}", kernel.name,
                                       kernel.registers, kernel.shared_bytes, kernel.stack_bytes, kernel.spill_bytes,

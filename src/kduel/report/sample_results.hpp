@@ -85,7 +85,7 @@ inline result saying(const std::string& text) {
   built.label = built.kernels[0].name = text;
   built.kernels[0].opcodes[text] = 1;
   built.phases_s[text] = 1;
-  built.remarks = built.limits_passed = {text};
+  built.remarks = built.limits_exceeded = {text};
   return whole;
 }
 

@@ -119,7 +119,7 @@ void add_summary(result& merged, result& input) {
   for (auto& unit : input.builds) {
     const auto same = std::ranges::find_if(
         merged.builds, [&](const auto& other) { return other.name == unit.name && other.workload == unit.workload; });
-    const auto passes_limit = [](const side_build& side) { return !side.limits_passed.empty(); };
+    const auto passes_limit = [](const side_build& side) { return !side.limits_exceeded.empty(); };
     if (same == merged.builds.end()) {
       merged.builds.push_back(std::move(unit));
     } else if (std::ranges::any_of(unit.sides, passes_limit)) {

@@ -112,7 +112,7 @@ outcome judge(const result& judged) {
   }
   for (const auto& unit : judged.builds) {
     for (const auto& side : unit.sides) {
-      for (const auto& limit : gated ? side.limits_passed : strings{}) {
+      for (const auto& limit : gated ? side.limits_exceeded : strings{}) {
         problems.push_back({exit_code::regression, fmt::format("build of {}: {}: {}", unit.name, side.label, limit)});
       }
     }

@@ -20,7 +20,7 @@ constexpr auto names_of(side_role /*tag*/) { return std::array{"old", "new"}; }
 enum class presence { added, removed };
 constexpr auto names_of(presence /*tag*/) { return std::array{"added", "removed"}; }
 
-/// Interleaved in one process; against five or more stored runs; or against fewer, by threshold alone.
+/// Interleaved in one run; against five or more stored runs; or against fewer, by threshold alone.
 enum class method { paired, runs, threshold };
 constexpr auto names_of(method /*tag*/) { return std::array{"paired", "runs", "threshold"}; }
 
@@ -32,13 +32,17 @@ struct comparison : finding {
   kduel::method method = method::paired;
   double threshold = default_threshold;
   double old_median_s = 0;
+  double new_median_s = 0;  // paired only: old_median_s / speedup, so that the two times agree with their ratio
 
   // Paired only. Block i is the new side's samples from i x launches_per_block, and the old side's from
   // old_samples_from further on.
   std::size_t launches_per_block = 0;
   std::size_t old_samples_from = 0;
   std::size_t dropped_blocks = 0;
-  bool confirmed = false;  // measured a second time, in a fresh worker
+  bool confirmed = false;   // measured a second time, in fresh players
+  bool far_apart = false;   // decided by ranks, on few launches of the slow side; there are no blocks
+  bool work_moved = false;  // what the launch gained went into `before_each` or `collect`
+  bool from_call = false;   // one of the two waits for the GPU, so both were timed from the call to the end
 
   std::string advice;  // for `undecided`: the command that samples for longer, or what else to do
 };
@@ -46,12 +50,22 @@ struct comparison : finding {
 struct side_result {
   std::string label;
   std::string variant;
+  std::string former_variant;  // what "renamed" says that it was called, or empty
   side_role role = side_role::new_side;
   std::string against;  // the label of an earlier side of the case, or empty
   side_status status = side_status::ok;
   std::string message;
   std::optional<kduel::presence> presence;
   named_values notes;
+
+  bool unchecked = false;  // `ok`, but held against nothing except itself. Its status in a file is "unchecked"
+  std::size_t checked_launches = 0;
+  std::optional<double> tolerance_used;  // its largest error, as a share of what was allowed
+
+  bool from_call = false;        // median_s runs from the call to the end of the work, and so includes host_s
+  std::optional<double> host_s;  // that a device variant takes to queue its work
+  std::optional<double> before_each_s;
+  std::optional<double> collect_s;
 
   std::optional<double> median_s;  // absent unless the side was right, and timed
   std::vector<double> samples_s;
@@ -66,9 +80,15 @@ struct case_result {
   kduel::oracle oracle = oracle::none;
   std::optional<double> floor_s;
   std::uint64_t bytes = 0;  // that the floor reads and writes; 0 if unknown
+  double flops = 0;         // of one launch; 0 if the workload does not say
   double sampling_s = 0;
   double threshold = default_threshold;
   std::optional<interval> sm_clock_mhz;
+  bool throttled = false;      // the card held its clock down, and the sides were warmed up until that was steady
+  bool shared_player = false;  // the sides could not have a process each
+  bool same_answer = false;    // both seeds gave one answer
+  std::string input_digest;    // of the first seed's inputs
+  std::map<std::string, std::string> output_digests;  // of the right answer to them, by name; empty for an inexact one
   std::vector<side_result> sides;
 
   [[nodiscard]] const side_result* find_side(std::string_view label) const {
@@ -106,6 +126,15 @@ struct build_difference {
   std::string old_build;
   std::string new_build;
   strings files;
+  bool same_code = false;  // the two have the same machine code, and load the same libraries
+  bool stood_in = false;   // a revision lacks the workload, so the working tree's was compiled in its place
+  strings uncovered;       // compiled files in another repository that has uncommitted changes
+};
+
+/// What the user let pass without evidence, by name.
+struct waivers {
+  bool removed = false;  // --allow-removed
+  bool added = false;    // --allow-new
 };
 
 enum class activity { run, gate, compare, build, merge };
@@ -124,6 +153,7 @@ struct result {
   std::string command;  // repeats it, quoted for a shell
   kduel::environment environment;
   std::vector<run_record> runs;
+  kduel::waivers waivers;
   kduel::selection selection;                         // what -a chose
   std::map<std::string, named_values> axis_defaults;  // by workload
   std::vector<build_difference> differences;

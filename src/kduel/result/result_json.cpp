@@ -7,8 +7,14 @@
 namespace kduel {
 
 namespace {
+constexpr std::string_view unchecked_status = "unchecked";
+
 void require_times(const std::vector<double>& times) {
   if (std::ranges::any_of(times, [](double time) { return time < 0; })) { fail_input("a time is negative"); }
+}
+
+void write_flag(json& object, const char* name, bool is_set) {
+  if (is_set) { object[name] = true; }
 }
 
 void write_comparison(json& object, const comparison& compared) {
@@ -19,12 +25,16 @@ void write_comparison(json& object, const comparison& compared) {
   object["method"] = compared.method;
   object["threshold"] = compared.threshold;
   object["old_median_s"] = compared.old_median_s;
+  if (compared.new_median_s > 0) { object["new_median_s"] = compared.new_median_s; }
   if (compared.launches_per_block > 0) {
     object["launches_per_block"] = compared.launches_per_block;
     object["old_samples_from"] = compared.old_samples_from;
   }
   if (compared.dropped_blocks > 0) { object["dropped_blocks"] = compared.dropped_blocks; }
-  if (compared.confirmed) { object["confirmed"] = true; }
+  write_flag(object, "confirmed", compared.confirmed);
+  write_flag(object, "far_apart", compared.far_apart);
+  write_flag(object, "work_moved", compared.work_moved);
+  write_flag(object, "pair_from_call", compared.from_call);
   write_member(object, "advice", compared.advice);
 }
 
@@ -41,6 +51,10 @@ comparison read_comparison(const json& object) {
   read_member(object, "old_samples_from", compared.old_samples_from);
   read_member(object, "dropped_blocks", compared.dropped_blocks);
   read_member(object, "confirmed", compared.confirmed);
+  read_member(object, "new_median_s", compared.new_median_s);
+  read_member(object, "far_apart", compared.far_apart);
+  read_member(object, "work_moved", compared.work_moved);
+  read_member(object, "pair_from_call", compared.from_call);
   read_member(object, "advice", compared.advice);
   if (compared.speedup < 1e-100) { fail_input("a speedup is not positive"); }
   return compared;
@@ -53,12 +67,19 @@ void from_json(const json& pair, interval& bounds) { bounds = {pair.at(0).get<do
 void to_json(json& object, const side_result& side) {
   object["label"] = side.label;
   object["variant"] = side.variant;
+  write_member(object, "former_variant", side.former_variant);
   object["role"] = side.role;
   write_member(object, "against", side.against);
-  object["status"] = side.status;
+  object["status"] = side.unchecked && side.status == side_status::ok ? unchecked_status : name_of(side.status);
   write_member(object, "message", side.message);
   write_member(object, "presence", side.presence);
   write_member(object, "notes", side.notes);
+  if (side.checked_launches > 0) { object["checked_launches"] = side.checked_launches; }
+  write_member(object, "tolerance_used", side.tolerance_used);
+  write_member(object, "host_s", side.host_s);
+  write_member(object, "before_each_s", side.before_each_s);
+  write_member(object, "collect_s", side.collect_s);
+  write_flag(object, "from_call", side.from_call);
   write_member(object, "median_s", side.median_s);
   // A side's first comparison is written flat, so that scripts find "verdict" in one place.
   if (side.paired || side.stored) { write_comparison(object, side.paired ? *side.paired : *side.stored); }
@@ -69,13 +90,21 @@ void to_json(json& object, const side_result& side) {
 
 void from_json(const json& object, side_result& side) {
   object.at("label").get_to(side.label);
-  object.at("status").get_to(side.status);
+  side.unchecked = object.at("status").get_ref<const std::string&>() == unchecked_status;
+  if (!side.unchecked) { object["status"].get_to(side.status); }
   read_member(object, "variant", side.variant);
   read_member(object, "role", side.role);
   read_member(object, "against", side.against);
   read_member(object, "message", side.message);
   read_member(object, "presence", side.presence);
   read_member(object, "notes", side.notes);
+  read_member(object, "former_variant", side.former_variant);
+  read_member(object, "checked_launches", side.checked_launches);
+  read_member(object, "tolerance_used", side.tolerance_used);
+  read_member(object, "host_s", side.host_s);
+  read_member(object, "before_each_s", side.before_each_s);
+  read_member(object, "collect_s", side.collect_s);
+  read_member(object, "from_call", side.from_call);
   read_member(object, "median_s", side.median_s);
   read_member(object, "run_medians_s", side.run_medians_s);
   read_member(object, "samples_s", side.samples_s);
@@ -100,6 +129,12 @@ void to_json(json& object, const case_result& one) {
   object["sampling_s"] = one.sampling_s;
   object["threshold"] = one.threshold;
   write_member(object, "sm_clock_mhz", one.sm_clock_mhz);
+  if (one.flops > 0) { object["flops"] = one.flops; }
+  write_flag(object, "throttled", one.throttled);
+  write_flag(object, "shared_player", one.shared_player);
+  write_flag(object, "same_answer", one.same_answer);
+  write_member(object, "input_digest", one.input_digest);
+  write_member(object, "output_digests", one.output_digests);
   object["sides"] = one.sides;
 }
 
@@ -112,6 +147,12 @@ void from_json(const json& object, case_result& one) {
   read_member(object, "threshold", one.threshold);
   if (one.threshold <= 0) { fail_input("a threshold is not positive"); }
   read_member(object, "sm_clock_mhz", one.sm_clock_mhz);
+  read_member(object, "flops", one.flops);
+  read_member(object, "throttled", one.throttled);
+  read_member(object, "shared_player", one.shared_player);
+  read_member(object, "same_answer", one.same_answer);
+  read_member(object, "input_digest", one.input_digest);
+  read_member(object, "output_digests", one.output_digests);
   object.at("sides").get_to(one.sides);
   std::set<std::string_view> labels;
   for (auto& side : one.sides) {
@@ -123,11 +164,12 @@ void from_json(const json& object, case_result& one) {
 
 KDUEL_RECORD(kernel_facts, name, registers, shared_bytes, stack_bytes, spill_bytes, instructions, opcodes)
 KDUEL_RECORD(side_build, label, against, compile_s, compile_samples_s, compile_interval_s, phases_s, peak_memory_bytes,
-             code_bytes, identical_code, remarks, limits_passed, kernels)
+             code_bytes, identical_code, remarks, limits_exceeded, kernels)
 KDUEL_RECORD(build_unit, name, workload, arch, sides)
 KDUEL_RECORD(environment, gpu, cpu, driver, compiler, commit, tool, date)
 KDUEL_RECORD(run_record, id, sweep, code, shard, shards)
-KDUEL_RECORD(build_difference, old_build, new_build, files)
+KDUEL_RECORD(build_difference, old_build, new_build, files, same_code, stood_in, uncovered)
+KDUEL_RECORD(waivers, removed, added)
 
 void write_summary(json& object, const result& whole) {
   object["complete"] = whole.complete;
@@ -136,6 +178,7 @@ void write_summary(json& object, const result& whole) {
   object["command"] = whole.command;
   object["environment"] = whole.environment;
   object["runs"] = whole.runs;
+  object["waivers"] = whole.waivers;
   write_member(object, "selection", whole.selection);
   write_member(object, "axis_defaults", whole.axis_defaults);
   write_member(object, "differences", whole.differences);
@@ -150,6 +193,7 @@ void read_summary(const json& object, result& whole) {
   read_member(object, "command", whole.command);
   read_member(object, "environment", whole.environment);
   read_member(object, "runs", whole.runs);
+  read_member(object, "waivers", whole.waivers);
   read_member(object, "selection", whole.selection);
   read_member(object, "axis_defaults", whole.axis_defaults);
   read_member(object, "differences", whole.differences);

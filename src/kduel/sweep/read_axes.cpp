@@ -89,6 +89,7 @@ bool read_setting(const node& member, case_settings& settings) {
   } else if (member.key == "timer") {
     const std::string& given = member.as_string();
     settings.timing.timer = member.where.blame([&] { return parse_name<timer_mode>("timer", given); });
+    settings.timing.timer_is_named = true;
   } else {
     return false;
   }

@@ -167,6 +167,14 @@ void read_sides(const node& top, sweep& into) {
   }
 }
 
+void read_renames(const node& given, sweep& into) {
+  std::set<std::string> taken;
+  for (const auto& member : given.members()) {
+    if (!taken.insert(member.as_string()).second) { member.where.refuse("two variants cannot take one name"); }
+    into.renamed[member.key] = member.as_string();
+  }
+}
+
 void read_limits(const node& given, sweep& into) {
   for (const auto& member : given.members()) {
     const auto figure = member.key_where.blame([&] { return parse_name<build_figure>("limit", member.key); });
@@ -205,8 +213,9 @@ void read_quantity(const node* given, T (*parse)(const value&), std::optional<T>
 
 sweep parse_sweep(std::string_view text, const fs::path& path) {
   const node top = parse_document(text, path.string());
-  top.allow_keys(with_build_keys({"workload", "old", "new", "axes", "zip", "exclude", "cases", "threshold", "cache",
-                                  "timer", "seed", "budget", "timeout", "inputs", "limits", "builds", "$schema"}));
+  top.allow_keys(
+      with_build_keys({"workload", "old", "new", "axes", "zip", "exclude", "cases", "threshold", "cache", "timer",
+                       "seed", "budget", "timeout", "inputs", "limits", "builds", "renamed", "$schema"}));
   sweep read{.where = top.where, .workload_where = top.where};
   read.build = read_build(top, {.folder = folder_of(path)}, true);
   if (const node* workload = top.find("workload")) {
@@ -229,6 +238,7 @@ sweep parse_sweep(std::string_view text, const fs::path& path) {
       read.inputs[input.key] = {path_in(input, read.build.folder), input.key_where};
     }
   }
+  if (const node* renames = top.find("renamed")) { read_renames(*renames, read); }
   if (const node* limits = top.find("limits")) { read_limits(*limits, read); }
   if (const node* units = top.find("builds")) { read_units(*units, read); }
   return read;

@@ -85,6 +85,7 @@ struct sweep {
   build_spec build;  // the top's keys, which the sides already include
   std::optional<side_spec> old_side;
   std::vector<side_spec> new_sides;
+  std::map<std::string, std::string> renamed;  // a variant's former name, and its name now
 
   axis_set axes;
   strings macro_axes;

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#define KDUEL_MODULE_ENTRY kduel_module_v1
+#define KDUEL_MODULE_ENTRY kduel_module_v2
 
 #ifdef __CUDACC__
 #define KDUEL_ANYWHERE __host__ __device__
