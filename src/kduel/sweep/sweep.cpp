@@ -2,6 +2,7 @@
 
 #include <kduel/base/names.hpp>
 #include <kduel/sweep/cases.hpp>
+#include <kduel/sweep/flags.hpp>
 #include <kduel/sweep/quantities.hpp>
 #include <kduel/sweep/read_axes.hpp>
 
@@ -72,21 +73,31 @@ void put_first(List& list, const List& first) {
   list.insert(list.begin(), first.begin(), first.end());
 }
 
-/// What a flag sets, where a later flag would undo it: "-O", "-std", "-arch" or "-DNAME". Empty for any other.
-std::string setting_of(const std::string& flag) {
-  if (flag.starts_with("-O")) { return "-O"; }
-  const bool assigns =
-      flag.starts_with("-std=") || flag.starts_with("-arch=") || (flag.starts_with("-D") && flag.size() > 2);
-  return assigns ? flag.substr(0, flag.find('=')) : "";
+/// A macro can be set by "defines" and by a flag. A side prevails whichever it and the top use.
+void override_macros(const node& side, const node& top, build_spec& spec) {
+  const node* inherited = top.find("defines");
+  if (const node* flags = side.find("flags"); flags != nullptr && inherited != nullptr) {
+    for (const auto& option : options_in(strings_in(*flags))) {
+      const std::string name = option.setting.starts_with("-D") ? option.setting.substr(2) : "";
+      if (inherited->find(name) == nullptr) { continue; }
+      spec.defines[name] = option.value;
+      if (option.value.empty()) { spec.defines.erase(name); }
+    }
+  }
+  if (const node* defines = side.find("defines")) {
+    for (const auto& macro : defines->members()) { spec.flags = without_settings(spec.flags, {"-D" + macro.key}); }
+  }
 }
 
-/// A side's flags come first, so the top's must give way where they set the same thing.
-void add_own_flags(strings& flags, const strings& own) {
-  std::set<std::string> settings;
-  for (const auto& flag : own) { settings.insert(setting_of(flag)); }
-  settings.erase("");
-  std::erase_if(flags, [&](const std::string& flag) { return settings.contains(setting_of(flag)); });
-  put_first(flags, own);
+/// Widens the project to hold what a relative path, such as "../lib", leads to.
+void reach(const node& given, build_spec& spec) {
+  for (const auto& word : strings_in(given)) {
+    fs::path top = spec.folder;
+    for (const auto& part : fs::path(word).lexically_normal()) {
+      if (part == "..") { top = top.parent_path(); }
+    }
+    if (is_inside(spec.project, top)) { spec.project = top; }
+  }
 }
 
 /// They would be ignored, and the sides would differ only in name.
@@ -114,7 +125,7 @@ build_spec read_build(const node& object, build_spec spec, bool is_top) {
     } else if (member.key == "defines") {
       read_defines(member, is_top, spec.defines);
     } else if (member.key == "flags") {
-      add_own_flags(spec.flags, strings_in(member));
+      spec.flags = overriding(spec.flags, strings_in(member));
     } else if (member.key == "link") {
       strings link;
       for (const node* item : member.one_or_more()) {
@@ -131,14 +142,16 @@ build_spec read_build(const node& object, build_spec spec, bool is_top) {
       }
       spec.prepare = strings_in(member);
     }
+    if (contains({"source", "module", "include", "link", "prepare"}, member.key)) { reach(member, spec); }
   }
   return spec;
 }
 
-side_spec read_side(const node& given, const build_spec& top) {
-  if (given.kind != node::shape::object) { return {given.as_string(), {}, top, given.where}; }
+side_spec read_side(const node& given, const node& top, build_spec inherited) {
+  if (given.kind != node::shape::object) { return {given.as_string(), {}, inherited, given.where}; }
   given.allow_keys(with_build_keys({"variant", "label"}));
-  side_spec side{{}, {}, read_build(given, top, false), given.where};
+  override_macros(given, top, inherited);
+  side_spec side{{}, {}, read_build(given, inherited, false), given.where};
   if (!side.build.module.empty()) {
     refuse_compile_keys(given);
     side.build.defines.clear();
@@ -156,14 +169,14 @@ side_spec read_side(const node& given, const build_spec& top) {
 void read_sides(const node& top, sweep& into) {
   if (const node* given = top.find("old")) {
     if (given->one_or_more().size() != 1) { given->where.refuse("a sweep has one old side"); }
-    into.old_side = read_side(*given->one_or_more().front(), into.build);
+    into.old_side = read_side(*given->one_or_more().front(), top, into.build);
   }
   if (const node* given = top.find("new")) {
     const auto listed = given->one_or_more();
     if (listed.empty() || listed.size() > max_sides) {
       given->where.refuse(fmt::format("expected 1 to {} sides", max_sides));
     }
-    for (const node* side : listed) { into.new_sides.push_back(read_side(*side, into.build)); }
+    for (const node* side : listed) { into.new_sides.push_back(read_side(*side, top, into.build)); }
   }
 }
 
@@ -217,7 +230,8 @@ sweep parse_sweep(std::string_view text, const fs::path& path) {
       with_build_keys({"workload", "old", "new", "axes", "zip", "exclude", "cases", "threshold", "cache", "timer",
                        "seed", "budget", "timeout", "inputs", "limits", "builds", "renamed", "$schema"}));
   sweep read{.where = top.where, .workload_where = top.where};
-  read.build = read_build(top, {.folder = folder_of(path)}, true);
+  const fs::path folder = folder_of(path);
+  read.build = read_build(top, {.folder = folder, .project = folder}, true);
   if (const node* workload = top.find("workload")) {
     read.workload = workload->as_string();
     read.workload_where = workload->where;

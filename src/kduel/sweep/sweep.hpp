@@ -22,7 +22,8 @@ struct build_spec {
   fs::path repository;
   strings prepare;
   fs::path module;
-  fs::path folder;  // the sweep file's, where the compiler runs
+  fs::path folder;   // the sweep file's, where the compiler runs
+  fs::path project;  // the highest folder that relative paths reach, which stands in for a repository outside git
 
   bool operator==(const build_spec&) const = default;
 };

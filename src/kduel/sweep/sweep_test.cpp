@@ -105,8 +105,19 @@ TEST(sweep, puts_a_sides_lists_first_and_lets_its_values_win) {
   const build_spec& spec = swept.new_sides.at(0).build;
   EXPECT_EQ(spec.sources, std::vector<fs::path>{"/nowhere/own.cu"});
   EXPECT_EQ(spec.includes, std::vector<fs::path>{"/nowhere/sub/inc"});
-  EXPECT_EQ(spec.flags, (strings{"-O1", "-DX", "-a", "-DY"}));
+  EXPECT_EQ(spec.flags, (strings{"-a", "-DY", "-O1", "-DX"}));
   EXPECT_EQ(spec.defines, (std::map<std::string, std::string>{{"A", "x"}, {"B", "1"}}));
+  EXPECT_EQ(spec.project, "/nowhere");
+  EXPECT_EQ(swept.build.project, "/nowhere/sub");
+}
+
+TEST(sweep, lets_a_sides_macro_win_whether_a_flag_or_a_define_sets_it) {
+  const sweep swept = parse_sweep(R"({"source": "a.cu", "flags": ["-DA=1"], "defines": {"B": 1, "C": 1},
+      "new": {"defines": {"A": 2}, "flags": ["-DB=2", "-UC"]}})",
+                                  "/nowhere/s.json");
+  const build_spec& spec = swept.new_sides.at(0).build;
+  EXPECT_EQ(spec.flags, (strings{"-DB=2", "-UC"}));
+  EXPECT_EQ(spec.defines, (std::map<std::string, std::string>{{"A", "2"}, {"B", "2"}}));
 }
 
 TEST(sweep, either_reads_a_damaged_file_or_says_where_it_is_bad) {
