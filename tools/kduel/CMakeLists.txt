@@ -22,5 +22,6 @@ if(KDUEL_TESTS AND examples IN_LIST KDUEL_WORKLOADS)
             run_test.cpp
     LIBRARIES kduel_sandbox DEPENDS kduel host_faults workload_sum workload_total)
   set_source_files_properties(install_test.cpp PROPERTIES COMPILE_DEFINITIONS KDUEL_CMAKE="${CMAKE_COMMAND}")
+  kduel_test(building_test SOURCES modules_test.cpp trees_test.cpp LIBRARIES kduel_sandbox kduel_compile DEPENDS kduel)
   kduel_test(gpu_e2e_test GPU SOURCES gpu_test.cpp LIBRARIES kduel_sandbox DEPENDS kduel device_faults)
 endif()

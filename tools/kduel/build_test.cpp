@@ -24,6 +24,13 @@ void launch() {{ work<<<1, 1>>>(nullptr, nullptr); }}
                        live, counter);
   }
 
+  /// Builds a sweep of `members` whose sides differ in the macro NEW.
+  finished duel(int code, std::string_view members) {
+    write("sweep.json",
+          fmt::format(R"({{{}, "old": {{"defines": {{"NEW": 0}}}}, "new": {{"defines": {{"NEW": 1}}}}}})", members));
+    return expect(code, {"build", "sweep.json", "--arch", "sm_90", "--repeats", "1", "-j", "2", "-o", top / "r.json"});
+  }
+
   side_build new_side(int code) {
     expect(code, {"build", "sweep.json", "--old", "main", "--arch", "sm_90", "--repeats", "1", "-j", "2", "-o",
                   top / "r.json"});
@@ -46,9 +53,10 @@ TEST_F(build, fails_on_a_new_spill_and_sees_through_a_comment) {
   EXPECT_GT(spilling.spill_bytes(), 0);
   EXPECT_THAT(spilling.limits_exceeded.at(0), HasSubstr("spilled bytes grew from 0"));
 
-  if (!checked().notices.empty()) { GTEST_SKIP() << checked().notices.front(); }
   EXPECT_EQ(commented.identical_code, true);
   EXPECT_EQ(spilling.identical_code, false);
+
+  if (!checked().notices.empty()) { GTEST_SKIP() << checked().notices.front(); }
   EXPECT_EQ(spilling.kernels.at(0).opcodes.at("ATOMS.CAST.SPIN.64"), 1);
   EXPECT_THAT(spilling.remarks.at(0), HasSubstr("became a retry loop"));
 }
@@ -76,6 +84,59 @@ TEST_F(build, lets_a_gate_judge_limits_from_fresh_compiles) {
   EXPECT_THAT(expect(1, {"gate", "sweep.json", "--old", "main", "-o", top / "r.json"}).err, HasSubstr("code size"));
   EXPECT_EQ(checked().builds.at(0).sides.at(1).label, "v@new");
   EXPECT_GT(checked().builds[0].sides[1].compile_s, 0.02);
+}
+
+TEST_F(build, calls_host_code_identical_only_if_it_is) {
+  write("f.cpp", "double first(double), second(double);\ndouble f(double x) { return NEW ? first(x) : second(x); }\n");
+  EXPECT_THAT(duel(0, R"("source": "f.cpp")").out, HasSubstr("no clear change in compile time"));
+  EXPECT_EQ(checked().builds.at(0).sides.at(1).identical_code, false);
+  duel(0, R"("source": "f.cpp", "flags": "-flto")");
+  EXPECT_EQ(checked().builds.at(0).sides.at(1).identical_code, std::nullopt);
+}
+
+TEST_F(build, sees_through_a_kernels_name_and_reports_the_architecture_that_was_built) {
+  write("k.cu", "#if NEW\n#define first second_name\n#endif\n__global__ void first(int* p) { *p = 1; }\n");
+  duel(0, R"("source": "k.cu", "flags": ["-arch", "sm_80"])");
+  EXPECT_EQ(checked().builds.at(0).arch, "sm_80");
+  EXPECT_EQ(checked().builds.at(0).sides.at(1).identical_code, true);
+}
+
+TEST_F(build, judges_no_limit_without_the_code_that_it_is_about) {
+  write("k.cu", "__global__ void k(int* p) { *p = NEW; }\n");
+  EXPECT_THAT(duel(4, R"("source": "k.cu", "flags": "-arch=compute_90", "limits": {"spills": 0})").err,
+              HasSubstr("only PTX"));
+  EXPECT_THAT(duel(4, R"("source": "k.cu", "flags": "-dlto", "limits": {"registers": 0})").err, HasSubstr("-dlto"));
+  write("f.cpp", "int f() { return NEW; }\n");
+  EXPECT_THAT(duel(4, R"("source": "f.cpp", "flags": "-flto", "limits": {"code_size": "9%"})").err, HasSubstr("-flto"));
+  EXPECT_THAT(duel(4, R"("source": "f.cpp", "limits": {"registers": 0})").err, HasSubstr("no kernel"));
+
+  write("libf.a", "old");
+  write("sweep.json",
+        R"({"source": "f.cpp", "flags": "-DNEW", "link": ["-L.", "-lf"], "limits": {"code_size": "9%"}})");
+  commit();
+  write("libf.a", "new");
+  EXPECT_THAT(expect(4, {"build", "sweep.json", "--old", "main"}).err, HasSubstr("link different libraries"));
+}
+
+TEST_F(build, judges_each_architecture_with_the_functions_that_a_kernel_calls) {
+  write("k.cu", R"(#if NEW && __CUDA_ARCH__ == 800
+constexpr int live = 70;
+#else
+constexpr int live = 1;
+#endif
+__device__ __noinline__ void turn(volatile float* p) {
+  float held[live];
+  _Pragma("unroll") for (int i = 0; i < live; ++i) held[i] = p[i];
+  _Pragma("unroll") for (int i = 0; i < live; ++i) p[i] = held[live - 1 - i];
+}
+__global__ void k(float* p) { turn(p); }
+)");
+  duel(1, R"("source": "k.cu", "limits": {"registers": 8},
+      "flags": ["-rdc=true", "-gencode=arch=compute_80,code=sm_80", "-gencode=arch=compute_90,code=sm_90"])");
+  const build_unit unit = checked().builds.at(0);
+  EXPECT_EQ(unit.arch, "sm_80 sm_90");
+  EXPECT_THAT(unit.sides.at(1).limits_exceeded, ::testing::ElementsAre(HasSubstr("k(float*) on sm_80 grew")));
+  EXPECT_EQ(unit.sides[1].identical_code, false);
 }
 
 }  // namespace

@@ -147,5 +147,44 @@ TEST_F(compiling, notices_a_changed_response_file_and_shards_of_other_code) {
   expect(2, {"merge", "first.json", "-o", "other.json"});
 }
 
+TEST_F(compiling, notices_a_changed_file_that_the_assembler_embeds) {
+  write("w.cpp",
+        workload(R"(asm(".pushsection .rodata\n.globl digit\n.hidden digit\ndigit: .incbin \"digit\"\n.popsection");
+extern "C" const char digit;)",
+                 "digit - '0'"));
+  write("digit", "1");
+  write("sweep.json", R"({"source": "w.cpp", "defines": {"N": 1}})");
+  commit();
+  EXPECT_EQ(marks(), "1 1");
+  write("digit", "2");
+  EXPECT_EQ(marks(), "1 2");
+  EXPECT_THAT(last.err, Not(HasSubstr("compiling w.cpp (")));
+  EXPECT_EQ(checked().differences.at(0).files, strings{"digit"});
+
+  write("sweep.json", R"({"source": "w.cpp", "flags": ["-flto", "-O0"]})");  // the assembler then lists nothing
+  EXPECT_EQ(marks({}), "2");
+  write("digit", "3");
+  EXPECT_EQ(marks({}), "3");
+}
+
+TEST_F(compiling, lets_a_sides_flag_prevail) {
+  write("w.cpp", workload("", "int(char(255))"));
+  write("sweep.json",
+        R"({"source": "w.cpp", "flags": "-funsigned-char", "old": "v", "new": {"flags": "-fsigned-char"}})");
+  EXPECT_EQ(marks({}), "255 -1");
+}
+
+TEST_F(compiling, builds_again_where_native_means_another_processor) {
+  write("cc", "#!/bin/sh\ncase $* in *-###*) echo $CHIP >&2;; *) exec c++ -DCHIP=$CHIP \"$@\";; esac\n");
+  fs::permissions(folder / "cc", fs::perms::owner_all);
+  write("w.cpp", workload("", "CHIP"));
+  write("sweep.json", R"({"source": "w.cpp", "flags": "-mtune=native"})");
+  variables.push_back("CXX=" + (folder / "cc").string());
+  for (const std::string chip : {"1", "2"}) {
+    variables.push_back("CHIP=" + chip);
+    EXPECT_EQ(marks({}), chip);
+  }
+}
+
 }  // namespace
 }  // namespace kduel

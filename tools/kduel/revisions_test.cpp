@@ -78,7 +78,7 @@ TEST_F(revisions, keep_apart_two_builds_of_a_shared_library_and_of_the_one_that_
   EXPECT_THAT(checked().differences.at(0).files, ::testing::Contains("libinner.so"));
   EXPECT_FALSE(exists("libouter.so"));
   EXPECT_EQ(marks(), "1 2");
-  EXPECT_THAT(last.err, Not(HasSubstr("preparing")));
+  EXPECT_THAT(last.err, Not(HasSubstr("compiling")));
 }
 
 TEST_F(revisions, keep_apart_libraries_that_share_a_folder_and_a_soname) {
@@ -170,8 +170,13 @@ TEST_F(revisions, refuse_a_library_that_both_sides_would_share) {
   write("sweep.json", R"({"source": "w.cpp", "link": "-lmark"})");
   commit();
   call({"c++", "-shared", "-fPIC", "mark.cpp", "-o", "libmark.so"});
-  variables.insert(variables.end(), {"LIBRARY_PATH=" + folder.string(), "LD_LIBRARY_PATH=" + folder.string()});
-  EXPECT_THAT(expect(4, {"gate", "sweep.json", "--old", "main"}).err, HasSubstr("working tree's libmark.so"));
+  write(".gitignore", "/lib\n");
+  fs::create_directory(folder / "lib");
+  fs::copy(folder / "libmark.so", folder / "lib");
+  for (const std::string name : {"LIBRARY_PATH=", "LD_LIBRARY_PATH="}) {
+    variables.push_back(name + (folder / "lib").string());
+  }
+  EXPECT_THAT(expect(4, {"gate", "sweep.json", "--old", "main"}).err, HasSubstr("working tree's lib/libmark.so"));
 
   write("w.cpp", workload("#include <cstdlib>", R"(a64l("x"))"));
   write("sweep.json", R"({"source": "w.cpp", "link": "libmark.so"})");

@@ -17,6 +17,7 @@ struct kernel_facts {
   std::int64_t spill_bytes = 0;  // stores and loads
   std::int64_t instructions = 0;
   std::map<std::string, std::int64_t> opcodes;  // atomics, local-memory traffic and global loads, by full name
+  std::string arch;                             // such as "sm_90": a kernel is listed once for each
 };
 
 struct side_build {
@@ -51,7 +52,7 @@ struct side_build {
 struct build_unit {
   std::string name;
   std::string workload;
-  std::string arch;  // empty for host code
+  std::string arch;  // such as "sm_80 sm_90"; empty for host code
   std::vector<side_build> sides;
 };
 

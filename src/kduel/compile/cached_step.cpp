@@ -3,9 +3,8 @@
 #include <kduel/base/console.hpp>
 #include <kduel/base/digest.hpp>
 #include <kduel/base/failure.hpp>
+#include <kduel/compile/file_state.hpp>
 #include <kduel/compile/toolchain.hpp>
-
-#include <sys/stat.h>
 
 #include <set>
 #include <thread>
@@ -14,22 +13,6 @@ namespace kduel {
 
 namespace {
 using inputs = std::map<fs::path, std::string>;
-
-/// When a file's content or name last changed. Unlike the modification time, no program can set it back.
-std::pair<std::int64_t, std::int64_t> change_time(const fs::path& file) {
-  struct stat facts = {};
-  ::stat(file.c_str(), &facts);
-  return {facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec};
-}
-
-/// Libraries of hundreds of megabytes would take seconds to hash at every start.
-std::string state_of(const fs::path& file) {
-  std::error_code missing;
-  const auto size = fs::file_size(file, missing);
-  if (missing || size < (std::uintmax_t{64} << 20U)) { return digest_of_file(file); }
-  const auto [seconds, nanoseconds] = change_time(file);
-  return digest_of(fmt::format("{} {} {}", size, seconds, nanoseconds));
-}
 
 void add_probed_names(const std::string& text, std::set<fs::path>& names) {
   for (std::size_t at = 0; (at = text.find("__has_include", at)) != std::string::npos; ++at) {
@@ -46,6 +29,7 @@ void add_probed_names(const std::string& text, std::set<fs::path>& names) {
 std::string rivals_of(const inputs& read, const command& tool) {
   const auto searched = searched_folders(tool);
   std::set<fs::path> folders(searched.begin(), searched.end());
+  folders.insert(tool.folder);  // where the assembler looks first
   std::set<fs::path> names;
   for (const auto& [file, digest] : read) {
     const bool library = file.extension() == ".a" || file.extension() == ".so";
@@ -104,48 +88,12 @@ std::optional<step_output> find_hit(const fs::path& entry, const command& tool) 
   }
   return std::nullopt;
 }
-
-command with_outputs(command tool, step_kind kind, const fs::path& output, const fs::path& rule) {
-  auto& words = tool.arguments;
-  words.insert(words.end(), {"-o", output});
-  if (kind == step_kind::compile) { words.insert(words.end(), {"-MD", "-MT", "output", "-MF", rule}); }
-  if (kind == step_kind::link) { words.insert(words.end(), {"-Xlinker", "--dependency-file=" + rule.string()}); }
-  tool.environment.push_back("TMPDIR=" + rule.parent_path().string());
-  return tool;
-}
-
-/// Linkers write a path a line, and escape nothing.
-strings linked_files(std::string_view rule) {
-  strings files;
-  for (const auto& line : split(rule.substr(0, rule.find("\n\n")), '\n')) {
-    if (line.starts_with(' ')) {
-      files.emplace_back(trim(line.ends_with('\\') ? line.substr(0, line.size() - 1) : line));
-    }
-  }
-  return files;
-}
 }  // namespace
 
-strings parse_dependencies(std::string_view rule) {
-  strings files(1);
-  for (std::size_t i = rule.find(':') + 1; i > 0 && i < rule.size(); ++i) {
-    const char next = i + 1 < rule.size() ? rule[i + 1] : '\0';
-    if ((rule[i] == '\\' && (next == ' ' || next == '\t' || next == '#')) || (rule[i] == '$' && next == '$')) {
-      files.back() += rule[++i];
-    } else if (rule[i] == ' ' || rule[i] == '\n' || (rule[i] == '\\' && next == '\n')) {
-      files.emplace_back();
-    } else {
-      files.back() += rule[i];
-    }
-  }
-  std::erase(files, "");
-  return files;
-}
-
-step_output run_cached(const command& tool, step_kind kind, const std::string& tool_identity, const std::string& about,
+step_output run_cached(const command& tool, step_kind kind, const build_spec& spec, const std::string& about,
                        const cache_folder& cache) {
-  const fs::path entry =
-      cache.entry("steps", digest_of(strings{digest_of(tool.arguments), tool.folder, tool_identity}));
+  const fs::path entry = cache.entry("steps", digest_of(strings{digest_of(tool.arguments), digest_of(tool.environment),
+                                                                tool.folder, tool_identity(spec)}));
   if (auto hit = find_hit(entry, tool)) { return *hit; }
 
   if (kind == step_kind::compile) { tell("compiling " + about); }
@@ -155,7 +103,7 @@ step_output run_cached(const command& tool, step_kind kind, const std::string& t
   const fs::path temporary = cache.new_scratch();
   const auto started = change_time(work);
   step_output made{work / "output.o", {}};
-  const auto ran = run_process(with_outputs(tool, kind, made.file, temporary / "rule"));
+  const auto ran = run_process(with_outputs(tool, kind, spec, made.file, temporary));
   if (!ran.succeeded()) {
     fail_unmeasured("cannot build {}: {} {}:\n{}", about, fs::path(tool.arguments.front()).filename().string(),
                     ran.ending, trim(ran.out + ran.err));
@@ -163,11 +111,9 @@ step_output run_cached(const command& tool, step_kind kind, const std::string& t
   if (!ran.err.empty()) { tell(fmt::format("while building {}:\n{}", about, trim(ran.err))); }
   if (kind == step_kind::device_link) { return made; }
 
-  const std::string rule = read_file(temporary / "rule");
-  bool settled = true;
-  for (const auto& name : kind == step_kind::link ? linked_files(rule) : parse_dependencies(rule)) {
-    const fs::path file = tool.folder / name;
-    if (is_inside(file, temporary)) { continue; }
+  const auto read = files_read(kind, spec, temporary);
+  bool settled = kind != step_kind::compile || !may_have_read_more(tool, read, temporary);
+  for (const auto& file : read) {
     // An edit made while the tool ran may or may not be in its output, so such an output is used once and not kept.
     const std::string& state = made.inputs[file] = state_of(file);
     settled = settled && !state.empty() && change_time(file) < started;

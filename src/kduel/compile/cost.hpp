@@ -27,11 +27,8 @@ struct cost_options {
   std::optional<int> jobs;            // by default half the cores, since a busy neighbour inflates CPU time
 };
 
-/// Adds to `notices` what could not be told.
+/// Adds to `notices` what could not be told. Fails as not measured if there is nothing to judge a limit by.
 std::vector<build_unit> measure_builds(const std::vector<costed_unit>& units, const cost_options& options,
                                        const cache_folder& cache, strings& notices);
-
-strings limits_exceeded(const side_build& side, const side_build& before,
-                        const std::map<build_figure, growth_limit>& limits);
 
 }  // namespace kduel

@@ -109,6 +109,21 @@ fs::path cache_folder::entry(const char* kind, const std::string& key) const {
   return folder;
 }
 
+fs::path cache_folder::own_entry(const char* kind, const std::string& key,
+                                 const std::function<void(const fs::path&)>& fill) const {
+  const std::scoped_lock guard(owning_);
+  const fs::path name = fs::path(kind) / key;
+  // To wait would be to risk a deadlock, since each run takes several entries and keeps them.
+  for (int spare = 0; !owned_.contains(name); ++spare) {
+    const fs::path folder = entry(kind, fmt::format("{}-{}", key, spare));
+    descriptor lock = open_lock(folder / "lock");
+    if (!try_lock(lock, lock_kind::exclusive)) { continue; }
+    fill(folder);
+    owned_.emplace(name, std::pair(folder, std::move(lock)));
+  }
+  return owned_.at(name).first;
+}
+
 fs::path cache_folder::new_scratch() const {
   fs::path folder = scratch_ / unique_id();
   fs::create_directory(folder);

@@ -4,6 +4,10 @@
 #include <kduel/base/files.hpp>
 #include <kduel/base/text.hpp>
 
+#include <functional>
+#include <map>
+#include <mutex>
+
 namespace kduel {
 
 fs::path header_folder();
@@ -30,6 +34,10 @@ class cache_folder {
   /// The folder `kind`/`key`, made if need be and marked as just used.
   [[nodiscard]] fs::path entry(const char* kind, const std::string& key) const;
 
+  /// An entry that no other kduel touches while this object lasts: the usual one, or a spare if that is taken.
+  /// `fill` is called only until it has once succeeded for this key.
+  fs::path own_entry(const char* kind, const std::string& key, const std::function<void(const fs::path&)>& fill) const;
+
   /// A folder that lasts as long as this object.
   [[nodiscard]] const fs::path& scratch() const { return scratch_; }
 
@@ -40,6 +48,8 @@ class cache_folder {
   fs::path root_;
   fs::path scratch_;
   descriptor in_use_;
+  mutable std::mutex owning_;
+  mutable std::map<fs::path, std::pair<fs::path, descriptor>> owned_;  // by kind and key: a folder, and its lock
 };
 
 }  // namespace kduel

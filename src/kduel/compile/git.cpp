@@ -3,6 +3,8 @@
 #include <kduel/base/failure.hpp>
 #include <kduel/base/process.hpp>
 
+#include <algorithm>
+
 namespace kduel::git {
 
 namespace {
@@ -75,19 +77,38 @@ store find_submodule(const store& parent, const std::string& name, const std::st
       path, commit.substr(0, 12));
 }
 
-void write_tree(const store& from, const std::string& commit, const fs::path& destination, const fs::path& scratch) {
+/// Git LFS leaves a short text in place of a file that it cannot get. No build may take that for the file.
+std::vector<fs::path> remove_lfs_pointers(const fs::path& tree, const strings& variables) {
+  std::vector<fs::path> removed;
+  for (const auto& name : split(output_of(tree, {"ls-files", "-z", ":(attr:filter=lfs)"}, variables), '\0')) {
+    const fs::path file = tree / name;
+    if (fs::is_regular_file(fs::symlink_status(file)) && fs::file_size(file) < 1024 &&
+        read_file(file).starts_with("version https://git-lfs.github.com/spec/")) {
+      fs::remove(file);
+      removed.push_back(file);
+    }
+  }
+  return removed;
+}
+
+std::vector<fs::path> write_tree(const store& from, const std::string& commit, const fs::path& destination,
+                                 const fs::path& scratch) {
   fs::create_directories(destination);
   strings variables = variables_for(from, destination);
   variables.push_back("GIT_INDEX_FILE=" + (scratch / unique_id()).string());
-  output_of(destination, {"read-tree", commit}, variables);
-  output_of(destination, {"checkout-index", "--all", "--force"}, variables);
+  variables.insert(variables.end(), {"GIT_LFS_SKIP_DOWNLOAD_ERRORS=1", "GIT_LITERAL_PATHSPECS"});
+  // Unlike checkout-index, this asks for all that a partial clone lacks in one fetch.
+  output_of(destination, {"read-tree", "--reset", "-u", commit}, variables);
+  auto absent = remove_lfs_pointers(destination, variables);
   for (const auto& entry : split(output_of(destination, {"ls-files", "--stage", "-z"}, variables), '\0')) {
     if (!entry.starts_with("160000 ")) { continue; }
     const std::string pinned = split(entry, ' ')[1];
     const std::string path = entry.substr(entry.find('\t') + 1);
     const std::string name = submodule_name(from, commit, path, destination);
-    write_tree(find_submodule(from, name, path, pinned, destination), pinned, destination / path, scratch);
+    const store submodule = find_submodule(from, name, path, pinned, destination);
+    std::ranges::move(write_tree(submodule, pinned, destination / path, scratch), std::back_inserter(absent));
   }
+  return absent;
 }
 }  // namespace
 
@@ -129,9 +150,11 @@ std::string describe_working_tree(const fs::path& path) {
   return one_line(head.out) + (dirty ? "-dirty" : "");
 }
 
-void check_out(const fs::path& repository, const std::string& commit, const fs::path& destination,
-               const fs::path& scratch) {
-  write_tree(store_of(repository), commit, destination, scratch);
+std::vector<fs::path> check_out(const fs::path& repository, const std::string& commit, const fs::path& destination,
+                                const fs::path& scratch) {
+  auto absent = write_tree(store_of(repository), commit, destination, scratch);
+  for (auto& file : absent) { file = file.lexically_relative(destination); }
+  return absent;
 }
 
 std::optional<fs::path> former_name(const fs::path& repository, const std::string& commit, const fs::path& file) {
@@ -170,6 +193,16 @@ std::vector<fs::path> working_files(const fs::path& repository) {
     }
   }
   return files;
+}
+
+strings uncommitted(const fs::path& repository, const strings& files) {
+  strings status{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--"};
+  status.insert(status.end(), files.begin(), files.end());
+  strings changed;
+  for (const auto& entry : split(output_of(repository, status, {"GIT_LITERAL_PATHSPECS=1"}), '\0')) {
+    changed.push_back(entry.substr(3));
+  }
+  return changed;
 }
 
 }  // namespace kduel::git

@@ -18,9 +18,10 @@ std::string resolve(const fs::path& repository, const std::string& revision);
 /// HEAD's id, with "-dirty" if tracked files have changed; empty outside a repository.
 std::string describe_working_tree(const fs::path& path);
 
-/// Writes the whole tree of `commit`, with its submodules as pinned, into `destination`.
-void check_out(const fs::path& repository, const std::string& commit, const fs::path& destination,
-               const fs::path& scratch);
+/// Writes the whole tree of `commit`, with its submodules as pinned, into `destination`. Returns the files that are
+/// left out because Git LFS could not supply them, relative to that.
+std::vector<fs::path> check_out(const fs::path& repository, const std::string& commit, const fs::path& destination,
+                                const fs::path& scratch);
 
 /// What `file` of the working tree was called in `commit`, if git sees that it was renamed. Both are relative.
 std::optional<fs::path> former_name(const fs::path& repository, const std::string& commit, const fs::path& file);
@@ -33,6 +34,9 @@ std::vector<fs::path> ignored_paths(const fs::path& repository);
 
 /// Tracked files and new ones that are not ignored, with those of submodules, relative to `repository`.
 std::vector<fs::path> working_files(const fs::path& repository);
+
+/// Those of `files` that are not as HEAD has them, and are not ignored. All are relative to `repository`.
+strings uncommitted(const fs::path& repository, const strings& files);
 
 /// Changes to the environment that stop a git hook's variables from pointing commands at the wrong repository.
 strings neutral_environment();

@@ -4,6 +4,7 @@
 #include <kduel/compile/git.hpp>
 #include <kduel/compile/toolchain.hpp>
 #include <kduel/compile/trees.hpp>
+#include <kduel/compile/variables.hpp>
 
 #include <algorithm>
 
@@ -38,12 +39,26 @@ fs::path borrow(const std::string& content, const fs::path& wanted) {
   return copy;
 }
 
+/// A toolchain can live in an ignored folder of the repository, as conda environments do.
+bool is_toolchain_file(const fs::path& file, const located_build& side) {
+  return !fs::exists(side.follow(file)) &&
+         std::ranges::any_of(toolchain_folders(side.spec), [&](const fs::path& tools) {
+           return tools != side.working_root && is_inside(tools, side.working_root) && is_inside(file, tools);
+         });
+}
+
+void require_fetched(const fs::path& wanted, const located_build& side) {
+  const fs::path name = name_in(side, wanted);
+  if (std::ranges::count(side.unfetched, name) > 0) { fail_unmeasured("{}", unfetched_text({name}, side)); }
+}
+
 void locate_source(const fs::path& given, bool is_only_source, located_build& side) {
   const fs::path wanted = side.follow(given);
   if (fs::exists(wanted)) {
     for (auto& source : sources_of(wanted)) { side.spec.sources.push_back(std::move(source)); }
     return;
   }
+  require_fetched(wanted, side);
   if (!fs::is_regular_file(given)) {
     fail_input("source {} does not exist in {}", name_in(side, wanted), side.origin());
   }
@@ -57,7 +72,10 @@ void locate_source(const fs::path& given, bool is_only_source, located_build& si
   // Only the workload's own file is borrowed: borrowing the code under test would put it on both sides.
   const std::string content = read_file(given);
   const bool is_workload = is_only_source || content.find("kduel/workload.hpp") != std::string::npos;
-  if (is_workload) { side.spec.sources.push_back(borrow(content, wanted)); }
+  if (is_workload) {
+    side.spec.sources.push_back(borrow(content, wanted));
+    side.stood_in = !side.commit.empty();
+  }
   side.notices.push_back(fmt::format("{} does not exist in {}, so {}", name_in(side, wanted), side.origin(),
                                      is_workload
                                          ? "the working tree's copy was compiled against that revision's headers"
@@ -82,16 +100,10 @@ void locate_include(const fs::path& given, located_build& side) {
 fs::path existing_file(const char* what, const fs::path& given, const located_build& side) {
   fs::path wanted = side.follow(given);
   if (!fs::is_regular_file(wanted)) {
+    require_fetched(wanted, side);
     fail_input("{} {} does not exist in {}", what, name_in(side, wanted), side.origin());
   }
   return wanted;
-}
-
-/// For flags, which may hold a path anywhere.
-std::string follow_text(std::string text, const located_build& side) {
-  const std::string from = side.working_root.string();
-  const std::size_t found = from.empty() ? std::string::npos : (text + "/").find(from + "/");
-  return found == std::string::npos ? text : text.replace(found, from.size(), side.root.string());
 }
 }  // namespace
 
@@ -117,12 +129,7 @@ void located_build::require_own(const fs::path& used) const {
   if (commit.empty() || is_inside(used, header_folder())) { return; }
   const fs::path real = fs::weakly_canonical(used);
   if (follow(real) == real || is_inside(real, cache_root)) { return; }
-  // A toolchain can live in an ignored folder of the repository, as conda environments do.
-  const fs::path host_tools = host_compiler().program.parent_path().parent_path();
-  const bool is_tool =
-      (host_tools != working_root && is_inside(host_tools, working_root) && is_inside(real, host_tools)) ||
-      (uses_cuda(spec) && is_inside(real, cuda_compiler().toolkit));
-  if (is_tool && !fs::exists(follow(real))) { return; }
+  if (is_toolchain_file(real, *this)) { return; }
   fail_unmeasured(
       "the build of {} uses the working tree's {}, so both sides could run the same code; reach it by a "
       "relative path, and let \"prepare\" build it if git does not track it",
@@ -139,15 +146,13 @@ located_build locate(const build_spec& spec, const cache_folder& cache) {
       fail_input("revision {} was asked for, but git finds no repository that holds {}", spec.revision,
                  anchor.string());
     }
-    side.working_root = *repository;
     side.commit = git::resolve(*repository, spec.revision);
-    side.root = revision_tree(*repository, side.commit, spec.prepare, cache);
-  } else if (!spec.prepare.empty() && repository) {
-    side.working_root = *repository;
-    side.root = working_tree_copy(*repository, spec.prepare, cache);
-  } else if (!spec.prepare.empty()) {
-    run_prepare(spec.prepare, spec.folder);
   }
+  if (!spec.revision.empty() || !spec.prepare.empty()) {
+    side.working_root = repository.value_or(spec.repository.empty() ? spec.project : fs::canonical(spec.repository));
+    place_in_tree(side, repository.has_value(), cache);
+  }
+  if (!side.unfetched.empty()) { side.notices.push_back(unfetched_text(side.unfetched, side)); }
 
   side.spec.folder = side.follow(spec.folder);
   fs::create_directories(side.spec.folder);

@@ -9,11 +9,13 @@ namespace kduel {
 struct located_build {
   build_spec spec;        // with every path moved to where this side's files are, and known to exist
   fs::path root;          // what its files are named relative to
-  fs::path working_root;  // the user's repository, where `root` is a copy of some state of it
+  fs::path working_root;  // the user's project, where `root` is a copy of some state of it
   fs::path cache_root;
   std::string commit;  // empty for the working tree
   strings notices;
   bool stood_in = false;  // the revision lacks the workload, so the working tree's copy takes its place
+  strings environment;  // "NAME=value" for each variable that pointed into the working tree, and now points into `root`
+  std::vector<fs::path> unfetched;  // files of the revision that Git LFS could not supply
 
   /// "abc123def456", or "the working tree".
   [[nodiscard]] std::string origin() const { return commit.empty() ? "the working tree" : commit.substr(0, 12); }

@@ -1,6 +1,5 @@
 #include <kduel/compile/machine_code.hpp>
 
-#include <kduel/base/digest.hpp>
 #include <kduel/base/value.hpp>
 
 #include <cxxabi.h>
@@ -12,7 +11,8 @@
 namespace kduel {
 
 namespace {
-std::string demangled(const std::string& name) {
+std::string demangled(std::string_view mangled) {
+  const std::string name = without_file_tags(mangled);
   const std::unique_ptr<char, decltype(&std::free)> plain(
       ::abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &std::free);
   return plain ? plain.get() : name;
@@ -46,6 +46,34 @@ std::string_view opcode_in(std::string_view line) {
   return rest.substr(0, rest.find_first_of(" ;"));
 }
 
+/// What follows `words`, up to a quote or a bracket.
+std::string quoted_after(std::string_view line, std::string_view words) {
+  const std::string_view rest = after(line, words);
+  return std::string(rest.substr(0, rest.find_first_of("')")));
+}
+
+/// Replaces each part of a mangled name that begins with `start`. Such a part has its length before it.
+void replace_mangled_parts(std::string& text, std::string_view start, std::string_view replacement) {
+  constexpr std::size_t shortest = 23;
+  for (std::size_t at = 0; (at = text.find(start, at)) != std::string::npos; ++at) {
+    // The part before can end in a digit, so the fewest digits that give a possible length are taken.
+    for (const std::size_t digits : {2U, 3U}) {
+      const std::string stated = at >= digits ? text.substr(at - digits, digits) : "-";
+      const std::size_t length = std::strtoul(stated.c_str(), nullptr, 10);
+      if (stated.find_first_not_of("0123456789") != std::string::npos || length < shortest) { continue; }
+      text.replace(at - digits, digits + length, replacement);
+      break;
+    }
+  }
+}
+
+void count_instruction(std::string_view line, kernel_facts& kernel) {
+  const std::string_view opcode = trim(line).starts_with("/*") ? opcode_in(line) : "";
+  if (opcode.empty() || opcode == "NOP") { return; }
+  ++kernel.instructions;
+  if (is_telling(opcode)) { ++kernel.opcodes[std::string(opcode)]; }
+}
+
 std::int64_t retry_loops(const side_build& side) {
   std::int64_t count = 0;
   for (const auto& kernel : side.kernels) {
@@ -57,24 +85,28 @@ std::int64_t retry_loops(const side_build& side) {
 
 kernel_table parse_ptxas(std::string_view report) {
   kernel_table kernels;
+  std::string arch;
   std::string entry;
   std::string function;
+  const auto facts_of = [&](const std::string& name) -> kernel_facts& {
+    return kernels.try_emplace({arch, name}, kernel_facts{.name = demangled(name), .arch = arch}).first->second;
+  };
   for (const auto& line : split(report, '\n')) {
-    if (const auto name = after(line, "Compiling entry function '"); !name.empty()) {
-      entry = name.substr(0, name.find('\''));
-      kernels[entry].name = demangled(entry);
+    if (const auto name = quoted_after(line, "Compiling entry function '"); !name.empty()) {
+      entry = name;
+      arch = quoted_after(line, "' for '");
+      facts_of(entry);
     } else if (const auto described = after(line, "Function properties for "); !described.empty()) {
       function = trim(described);
     } else if (line.find("bytes stack frame") != std::string::npos) {
       const std::int64_t spills =
           number_before(line, " bytes spill stores") + number_before(line, " bytes spill loads");
       if (function != entry && spills == 0) { continue; }
-      kernels[function].name = demangled(function);
-      kernels[function].stack_bytes = number_before(line, " bytes stack frame");
-      kernels[function].spill_bytes = spills;
+      facts_of(function).stack_bytes = number_before(line, " bytes stack frame");
+      facts_of(function).spill_bytes += spills;
     } else if (line.find(": Used ") != std::string::npos && !entry.empty()) {
-      kernels[entry].registers = number_before(line, " registers");
-      kernels[entry].shared_bytes = number_before(line, " bytes smem");
+      facts_of(entry).registers = number_before(line, " registers");
+      facts_of(entry).shared_bytes = number_before(line, " bytes smem");
     }
   }
   return kernels;
@@ -94,28 +126,48 @@ std::map<std::string, double> parse_phases(std::string_view table) {
   return seconds;
 }
 
-strings add_instructions(std::string_view listing, kernel_table& kernels) {
-  strings digests;
-  for (std::string_view rest = after(listing, "Function : "); !rest.empty(); rest = after(rest, "Function : ")) {
-    const strings lines = split(rest.substr(0, rest.find("Function : ")), '\n');
-    if (lines.empty()) { continue; }
-    const auto kernel = kernels.find(std::string(trim(lines.front())));
-    kernel_facts counted;
-    std::string encoding;  // holds no names, which change with a file's path
-    for (const auto& line : lines) {
-      encoding += after(line, "/* 0x");
-      const std::string_view opcode = trim(line).starts_with("/*") ? opcode_in(line) : "";
-      if (opcode.empty() || opcode == "NOP") { continue; }
-      ++counted.instructions;
-      if (is_telling(opcode)) { ++counted.opcodes[std::string(opcode)]; }
-    }
-    digests.push_back(digest_of(encoding));
-    if (kernel != kernels.end()) {
-      kernel->second.instructions = counted.instructions;
-      kernel->second.opcodes = std::move(counted.opcodes);
+void add_instructions(std::string_view listing, kernel_table& kernels) {
+  std::string arch;
+  auto kernel = kernels.end();
+  for (const auto& line : split(listing, '\n')) {
+    if (trim(line).starts_with("code for ")) {
+      arch = trim(after(line, "code for "));
+    } else if (const auto name = after(line, "Function : "); !name.empty()) {
+      kernel = kernels.find({arch, std::string(trim(name))});
+    } else if (kernel != kernels.end()) {
+      count_instruction(line, kernel->second);
     }
   }
-  return digests;
+}
+
+void add_linked_registers(std::string_view report, std::vector<kernel_facts>& kernels) {
+  std::string name;
+  for (const auto& line : split(report, '\n')) {
+    if (const auto described = quoted_after(line, "Function properties for '"); !described.empty()) {
+      name = demangled(described);
+    }
+    const std::string arch = quoted_after(line, "(target: ");  // given only if there are several
+    for (auto& kernel : kernels) {
+      if (kernel.name == name && (arch.empty() || arch == kernel.arch)) {
+        kernel.registers = std::max(kernel.registers, number_before(line, " registers"));
+      }
+    }
+  }
+}
+
+std::string without_file_tags(std::string_view text) {
+  for (const std::string_view start : {"__cudaRegisterLinkedBinary_", "__fatbinwrap_"}) {
+    if (text.starts_with(start)) { return std::string(start); }
+  }
+  std::string plain(text);
+  constexpr std::string_view made_static = "__nv_static_";  // then a length, and a tag of that length between bars
+  for (std::size_t at = 0; (at = plain.find(made_static, at)) != std::string::npos;) {
+    const std::size_t length = std::strtoul(&plain[at + made_static.size()], nullptr, 10) % 1000;
+    plain.erase(at, made_static.size() + std::to_string(length).size() + length + 2);
+  }
+  replace_mangled_parts(plain, "_INTERNAL_", "9_INTERNAL");
+  replace_mangled_parts(plain, "_GLOBAL__N__", "12_GLOBAL__N_1");
+  return plain;
 }
 
 strings remarks_on(const side_build& side, const side_build* before) {

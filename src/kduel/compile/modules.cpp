@@ -2,6 +2,9 @@
 
 #include <kduel/base/digest.hpp>
 #include <kduel/compile/cached_step.hpp>
+#include <kduel/compile/code_digest.hpp>
+#include <kduel/compile/commands.hpp>
+#include <kduel/compile/git.hpp>
 #include <kduel/compile/parallel.hpp>
 #include <kduel/compile/toolchain.hpp>
 
@@ -14,10 +17,21 @@ std::map<fs::path, std::string> option_files(const build_spec& spec) {
   return digests;
 }
 
-std::string tool_identity(const build_spec& spec) {
-  strings parts{compiler_for(spec).identity};
-  for (const auto& [file, digest] : option_files(spec)) { parts.push_back(digest); }
-  return digest_of(parts);
+/// Those of `files` that have uncommitted changes in the repository that holds them, named from its folder on.
+strings uncommitted_among(const std::vector<fs::path>& files) {
+  std::map<fs::path, strings> by_repository;
+  for (const auto& file : files) {
+    fs::path top = file.parent_path();
+    std::error_code unreadable;
+    while (top.has_filename() && !fs::exists(top / ".git", unreadable)) { top = top.parent_path(); }
+    if (top.has_filename()) { by_repository[top].push_back(file.lexically_relative(top)); }
+  }
+  strings names;
+  for (const auto& [top, held] : by_repository) {
+    if (git::repository_of(top, true) != top) { continue; }
+    for (const auto& name : git::uncommitted(top, held)) { names.push_back(top.filename() / name); }
+  }
+  return names;
 }
 
 /// Adds the user's own files among `used`, each under a name that holds nothing of where the side was built.
@@ -25,6 +39,7 @@ void record(const std::map<fs::path, std::string>& used, const cache_folder& cac
   const located_build& side = module.side;
   std::vector<fs::path> roots{fs::weakly_canonical(side.root)};
   for (const auto& include : side.spec.includes) { roots.push_back(fs::weakly_canonical(include)); }
+  std::vector<fs::path> outside;
   for (const auto& [path, digest] : used) {
     if (is_inside(path, header_folder())) { continue; }
     const fs::path file = original_name(fs::weakly_canonical(path));
@@ -36,29 +51,37 @@ void record(const std::map<fs::path, std::string>& used, const cache_folder& cac
     if (is_inside(file, cache.root()) && !is_inside(file, cache.root() / "trees")) { continue; }
     side.require_own(path);
     if (root == roots.end() && is_system_file(file, side.spec)) { continue; }
+    if (!side.commit.empty() && !is_inside(file, cache.root()) && !is_inside(file, side.working_root) &&
+        !is_system_file(file, side.spec)) {
+      outside.push_back(file);
+    }
     const std::string name = root != roots.end() ? file.lexically_relative(*root) : file.filename();
     // Two files of one name must both count.
     std::string& recorded = module.made_from[name];
     recorded = recorded.empty() || recorded == digest ? digest : digest_of(strings{recorded, digest});
   }
+  for (const auto& name : uncommitted_among(outside)) {
+    if (!contains(module.uncovered, name)) { module.uncovered.push_back(name); }
+  }
 }
 
-fs::path link(const std::vector<step_output>& objects, const std::string& arch, const cache_folder& cache,
+fs::path link(std::vector<step_output> objects, const std::string& arch, const cache_folder& cache,
               built_module& module) {
   const build_spec& spec = module.side.spec;
   const std::string about = "the module of " + describe_source(module.side, spec.sources.front());
-  const std::string identity = tool_identity(spec);
   record(option_files(spec), cache, module);
   strings files;
   for (const auto& object : objects) {
     files.push_back(object.file);
     record(object.inputs, cache, module);
   }
-  if (const auto device_link = device_link_command(spec, files, arch)) {
-    files.push_back(run_cached(*device_link, step_kind::device_link, identity, about, cache).file);
+  if (const auto device_link = device_link_command(module.side, files, arch)) {
+    objects.push_back(run_cached(uncompressed(*device_link, spec), step_kind::device_link, spec, about, cache));
+    files.push_back(objects.back().file);
   }
-  auto linked = run_cached(link_command(spec, files), step_kind::link, identity, about, cache);
+  auto linked = run_cached(link_command(module.side, files), step_kind::link, spec, about, cache);
   record(linked.inputs, cache, module);
+  module.code_digest = digest_of_linked(objects, linked, spec, arch);
   module.compiler = compiler_for(spec).version;
   return linked.file;
 }
@@ -74,6 +97,14 @@ strings options_of(const located_build& side) {
     if (const std::size_t at = option.find(root); at != std::string::npos) { option.erase(at, root.size()); }
   }
   return options;
+}
+
+/// Adds to the code digest the user's libraries that the module loads, among which is a prebuilt module itself.
+void add_loaded_code(const std::map<fs::path, std::string>& libraries, built_module& module) {
+  if (module.code_digest.empty() && module.side.spec.module.empty()) { return; }
+  std::multiset<std::string> parts{module.code_digest};
+  for (const auto& [file, digest] : libraries) { parts.insert(digest); }
+  module.code_digest = digest_of(strings(parts.begin(), parts.end()));
 }
 
 std::string identity_of(const built_module& module) {
@@ -97,8 +128,9 @@ std::vector<built_module> build_modules(const std::vector<located_build>& sides,
   for_each_in_parallel(jobs.size(), usable_cores(), [&](std::size_t job) {
     const auto [side, source] = jobs[job];
     const build_spec& spec = sides[side].spec;
-    objects[side][source] = run_cached(compile_command(spec, spec.sources[source], arch, cache), step_kind::compile,
-                                       tool_identity(spec), describe_source(sides[side], spec.sources[source]), cache);
+    const command tool = uncompressed(compile_command(sides[side], spec.sources[source], arch, cache), spec);
+    objects[side][source] =
+        run_cached(tool, step_kind::compile, spec, describe_source(sides[side], spec.sources[source]), cache);
   });
 
   std::vector<built_module> modules(sides.size());
@@ -112,6 +144,7 @@ std::vector<built_module> build_modules(const std::vector<located_build>& sides,
   for (std::size_t i = 0; i < sides.size(); ++i) {
     modules[i].files = isolated[i].files;
     record(isolated[i].libraries, cache, modules[i]);
+    add_loaded_code(isolated[i].libraries, modules[i]);
     modules[i].identity = identity_of(modules[i]);
   }
   return modules;
@@ -119,7 +152,8 @@ std::vector<built_module> build_modules(const std::vector<located_build>& sides,
 
 built_module bundled(const std::string& workload) {
   const fs::path file = bundled_module(workload);
-  return {.files = {file}, .compiler = KDUEL_BUILT_WITH, .identity = digest_of_file(file)};
+  const std::string digest = digest_of_file(file);
+  return {.files = {file}, .compiler = KDUEL_BUILT_WITH, .identity = digest, .code_digest = digest};
 }
 
 strings differences_between(const built_module& first, const built_module& second) {

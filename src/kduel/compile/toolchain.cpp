@@ -1,18 +1,14 @@
 #include <kduel/compile/toolchain.hpp>
 
 #include <kduel/base/digest.hpp>
-#include <kduel/compile/nvcc_words.hpp>
+#include <kduel/compile/variables.hpp>
+#include <kduel/sweep/flags.hpp>
 
 #include <algorithm>
 
 namespace kduel {
 
 namespace {
-constexpr std::chrono::hours compile_limit{2};
-constexpr std::array search_variables{"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"};
-
-void append(strings& words, const strings& more) { words.insert(words.end(), more.begin(), more.end()); }
-
 compiler identify(const strings& candidates, std::string_view missing, std::string_view version_mark) {
   for (const auto& candidate : candidates) {
     const auto program = candidate.empty() ? std::nullopt : find_program(candidate);
@@ -24,14 +20,15 @@ compiler identify(const strings& candidates, std::string_view missing, std::stri
     strings identity{*program, said, std::to_string(fs::file_size(*program)),
                      std::to_string(fs::last_write_time(*program).time_since_epoch().count())};
     for (const char* name : search_variables) { identity.push_back(environment_variable(name)); }
-    return {*program, line != lines.end() ? *line : program->filename().string(), digest_of(identity)};
+    for (const char* name : {"COMPILER_PATH", "GCC_EXEC_PREFIX", "LD_RUN_PATH", "SOURCE_DATE_EPOCH"}) {
+      identity.push_back(environment_variable(name));
+    }
+    return {.program = *program,
+            .version = line != lines.end() ? *line : program->filename().string(),
+            .identity = digest_of(identity),
+            .is_gnu = said.find("Free Software Foundation") != std::string::npos};
   }
   fail_unmeasured("{}", missing);
-}
-
-strings host_compiler_choice() {
-  const std::string chosen = environment_variable("CUDAHOSTCXX");
-  return chosen.empty() ? strings{} : strings{"-ccbin", chosen};
 }
 
 /// Distributions put old toolkits on PATH, which is why the set-up scripts may have fetched another.
@@ -50,7 +47,7 @@ compiler find_nvcc() {
   compiler nvcc =
       identify({chosen}, "no nvcc of CUDA 13 or later was found: put one on PATH, or set CUDACXX", "release");
   command dry_run{{nvcc.program, "--dryrun", "-E", "-x", "cu", "/dev/null"}};
-  append(dry_run.arguments, host_compiler_choice());
+  std::ranges::copy(host_compiler_choice(), std::back_inserter(dry_run.arguments));
   const strings lines = split(run_process(dry_run).err, '\n');
   strings identity{nvcc.identity, host_compiler().identity};
   for (const auto& line : lines) {
@@ -63,7 +60,9 @@ compiler find_nvcc() {
   if (!lines.empty() && lines.back().starts_with("#$ ")) {
     std::string called = split(lines.back(), ' ').at(1);
     std::erase(called, '"');
-    identity.push_back(identify({called, host_compiler().program}, "", "").identity);
+    const compiler host = identify({called, host_compiler().program}, "", "");
+    identity.push_back(host.identity);
+    nvcc.is_gnu = host.is_gnu;
   }
   for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
     identity.push_back(environment_variable(name));
@@ -73,29 +72,15 @@ compiler find_nvcc() {
   return nvcc;
 }
 
-bool has_flag(const build_spec& spec, const strings& beginnings) {
-  return std::ranges::any_of(spec.flags, [&](const std::string& flag) {
-    return std::ranges::any_of(beginnings, [&](const auto& beginning) { return flag.starts_with(beginning); });
-  });
-}
-
-/// kduel's defaults give way to the sweep's own choices, which nvcc would refuse to see twice.
-strings nvcc_start(const build_spec& spec, const std::string& arch) {
-  strings words{cuda_compiler().program, "--forward-unknown-to-host-compiler", "-Xcompiler=-fPIC,-fvisibility=hidden"};
-  if (!has_flag(spec, {"-ccbin", "--compiler-bindir"})) { append(words, host_compiler_choice()); }
-  if (!has_flag(spec, {"-arch", "--gpu-architecture", "-gencode", "--generate-code"})) {
-    words.push_back("-arch=" + arch);
-  }
-  std::ranges::for_each(spec.flags, require_safe_for_nvcc);
-  append(words, spec.flags);
-  return words;
-}
-
-/// The linker takes from an archive only what is asked for, and nothing asks for a workload.
-bool is_archive_of_workloads(const std::string& item) {
-  return item.ends_with(".a") && fs::file_size(item) <= largest_file &&
-         read_file(item).find("kduel_module_v") != std::string::npos;
-}
+/// Asks gcc or clang what "native" stands for here.
+std::string ask_for_native_processor() try {
+#ifdef __x86_64__
+  constexpr const char* native = "-march=native";
+#else
+  constexpr const char* native = "-mcpu=native";
+#endif
+  return digest_of(run_process({{host_compiler().program, native, "-###", "-E", "-x", "c++", "/dev/null"}, "/"}).err);
+} catch (const failure&) { return {}; }
 }  // namespace
 
 const compiler& host_compiler() {
@@ -124,70 +109,37 @@ bool is_system_file(const fs::path& path, const build_spec& spec) {
          std::ranges::any_of(folders, [&](const fs::path& folder) { return is_inside(path, folder); });
 }
 
-command compile_command(const build_spec& spec, const fs::path& source, const std::string& arch,
-                        const cache_folder& cache) {
-  if (std::ranges::any_of(spec.flags, [](const std::string& flag) {
-        return flag.starts_with("-M") || flag.find("-MM") != std::string::npos;
-      })) {
-    fail_input("leave the -M options out of \"flags\": they would hide headers from kduel's cache");
-  }
-  std::vector<fs::path> includes = spec.includes;
-  includes.push_back(header_folder());
-  strings words;
-  if (uses_cuda(spec)) {
-    words = nvcc_start(spec, arch);
-    append(words, {"--extended-lambda", "--expt-relaxed-constexpr"});
-    append(words, nvcc_inputs(source, includes, spec.defines, cache));
-  } else {
-    words = {host_compiler().program, "-fPIC", "-fvisibility=hidden", "-pthread"};
-    append(words, spec.flags);
-    for (const auto& include : includes) { words.push_back("-I" + include.string()); }
-    for (const auto& [name, text] : spec.defines) { words.push_back(fmt::format("-D{}={}", name, text)); }
-    words.push_back(source);
-  }
-  if (!has_flag(spec, {"-std", "--std"})) { words.emplace_back("-std=c++20"); }
-  if (!has_flag(spec, {"-O", "--optimize"})) { words.emplace_back("-O3"); }
-  if (!has_flag(spec, {"-UNDEBUG"}) && !spec.defines.contains("NDEBUG")) { words.emplace_back("-DNDEBUG"); }
-  words.emplace_back("-c");
-  return {words, spec.folder, {}, compile_limit};
+strings host_compiler_choice() {
+  const std::string chosen = environment_variable("CUDAHOSTCXX");
+  return chosen.empty() ? strings{} : strings{"-ccbin", chosen};
 }
 
-std::optional<command> device_link_command(const build_spec& spec, const strings& objects, const std::string& arch) {
-  if (!uses_cuda(spec) || !has_flag(spec, {"-rdc", "--relocatable-device-code"})) { return std::nullopt; }
-  strings words = nvcc_start(spec, arch);
-  words.emplace_back("--device-link");
-  append(words, objects);
-  return command{words, spec.folder, {}, compile_limit};
+std::vector<fs::path> toolchain_folders(const build_spec& spec) try {
+  std::vector<fs::path> folders{host_compiler().program.parent_path().parent_path()};
+  if (uses_cuda(spec)) { folders.push_back(cuda_compiler().toolkit); }
+  return folders;
+} catch (const failure&) { return {}; }  // a prebuilt module needs no compiler
+
+bool has_gnu_assembler(const build_spec& spec) {
+  return compiler_for(spec).is_gnu &&
+         std::ranges::count(options_in(spec.flags), "-ccbin", &compiler_option::setting) == 0;
 }
 
-command link_command(const build_spec& spec, const strings& objects) {
-  // The old kind of rpath comes before LD_LIBRARY_PATH, which may lead to the other side's libraries.
-  strings words{host_compiler().program, "-shared", "-pthread", "-Wl,-Bsymbolic,--no-undefined,--disable-new-dtags"};
-  const auto search_at_run_time = [&](const fs::path& folder) {
-    append(words, {"-Xlinker", "-rpath", "-Xlinker", folder});
-  };
-  append(words, objects);
-  if (!uses_cuda(spec)) { append(words, spec.flags); }
-  for (const auto& item : spec.link) {
-    append(words, !item.starts_with('-') && is_archive_of_workloads(item)
-                      ? strings{"-Wl,--whole-archive", item, "-Wl,--no-whole-archive"}
-                      : strings{item});
-    if (item.starts_with("-L")) { search_at_run_time(spec.folder / item.substr(2)); }
-    if (!item.starts_with('-') && item.find(".so") != std::string::npos) {
-      search_at_run_time(fs::path(item).parent_path());
-    }
+const std::string& native_processor() {
+  static const std::string answer = ask_for_native_processor();
+  return answer;
+}
+
+std::string tool_identity(const build_spec& spec) {
+  strings parts{compiler_for(spec).identity};
+  std::string options =
+      join(spec.flags, " ") + environment_variable("NVCC_PREPEND_FLAGS") + environment_variable("NVCC_APPEND_FLAGS");
+  for (const auto& file : files_in_options(spec)) {
+    parts.push_back(digest_of_file(file));
+    if (fs::file_size(file) <= max_sweep_bytes) { options += read_file(file); }  // it may be a response file
   }
-  if (uses_cuda(spec)) {
-    for (const auto& folder : cuda_compiler().library_folders) {
-      if (folder.filename() != "stubs") { search_at_run_time(folder); }
-    }
-    auto folders = cuda_compiler().library_folders;
-    std::ranges::stable_partition(folders, [](const fs::path& folder) { return folder.filename() != "stubs"; });
-    for (const auto& folder : folders) { words.push_back("-L" + folder.string()); }
-    append(words, {"-lcudadevrt", "-lcudart_static", "-lrt"});
-  }
-  words.emplace_back("-ldl");
-  return {words, spec.folder, {}, compile_limit};
+  if (options.find("=native") != std::string::npos) { parts.push_back(native_processor()); }
+  return digest_of(parts);
 }
 
 std::vector<fs::path> files_in_options(const build_spec& spec) {
@@ -214,7 +166,9 @@ std::vector<fs::path> searched_folders(const command& tool) {
     }
   }
   for (const char* name : search_variables) {
-    for (const auto& folder : split(environment_variable(name), ':')) { folders.push_back(tool.folder / folder); }
+    for (const auto& folder : split(variable_after(tool.environment, name), ':')) {
+      folders.push_back(tool.folder / folder);
+    }
   }
   return folders;
 }

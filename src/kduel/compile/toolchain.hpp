@@ -1,4 +1,4 @@
-// The compilers, and the command lines that make a side's objects and its module.
+// The compilers, and what besides their command lines decides what they make.
 #pragma once
 
 #include <kduel/base/process.hpp>
@@ -7,12 +7,16 @@
 
 namespace kduel {
 
+/// The variables that add to a compiler's or a linker's searches.
+inline constexpr std::array search_variables{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"};
+
 struct compiler {
   fs::path program;
   std::string version;   // one line, for people
   std::string identity;  // changes whenever its output might
   std::vector<fs::path> library_folders;
-  fs::path toolkit;  // for nvcc
+  fs::path toolkit;     // for nvcc
+  bool is_gnu = false;  // for nvcc, whether its host compiler is
 };
 
 /// $CXX, or c++.
@@ -28,15 +32,19 @@ const compiler& compiler_for(const build_spec& spec);
 /// Whether a file comes with the operating system, the CUDA toolkit or kduel.
 bool is_system_file(const fs::path& path, const build_spec& spec);
 
-/// Lacks only "-o OBJECT". `arch`, such as "sm_90", matters only to nvcc.
-command compile_command(const build_spec& spec, const fs::path& source, const std::string& arch,
-                        const cache_folder& cache);
+/// The arguments that tell nvcc of $CUDAHOSTCXX.
+strings host_compiler_choice();
 
-/// Lacks only "-o OBJECT". Empty unless the flags ask for relocatable device code.
-std::optional<command> device_link_command(const build_spec& spec, const strings& objects, const std::string& arch);
+/// The installations that the side's compilers come from.
+std::vector<fs::path> toolchain_folders(const build_spec& spec);
 
-/// Lacks only "-o MODULE".
-command link_command(const build_spec& spec, const strings& objects);
+bool has_gnu_assembler(const build_spec& spec);
+
+/// Changes whenever -march=native would mean something else. Empty if there is no host compiler.
+const std::string& native_processor();
+
+/// Changes whenever the same command might make something else of the same sources.
+std::string tool_identity(const build_spec& spec);
 
 /// Files that the flags name, such as a response file or a profile. No compiler lists these among what it read.
 std::vector<fs::path> files_in_options(const build_spec& spec);

@@ -1,16 +1,15 @@
-// Copies of a repository in the cache, each checked out and prepared once.
+// Gives a side its own copy of a project in the cache, and runs "prepare" there.
 #pragma once
 
-#include <kduel/compile/folders.hpp>
+#include <kduel/compile/locate.hpp>
 
 namespace kduel {
 
-fs::path revision_tree(const fs::path& repository, const std::string& commit, const strings& prepare,
-                       const cache_folder& cache);
+/// Sets the `root`, `environment` and `unfetched` of a side whose `working_root` and `commit` are known. "prepare"
+/// runs in a copy, so that it cannot touch the user's files, nor leave a stale library among them.
+void place_in_tree(located_build& side, bool is_in_git, const cache_folder& cache);
 
-/// `prepare` runs in a copy, so that it cannot touch the user's files, nor leave a stale library among them.
-fs::path working_tree_copy(const fs::path& repository, const strings& prepare, const cache_folder& cache);
-
-void run_prepare(const strings& prepare, const fs::path& folder);
+/// Says that a revision lacks `files`, and how to get them.
+std::string unfetched_text(const std::vector<fs::path>& files, const located_build& side);
 
 }  // namespace kduel

@@ -27,11 +27,25 @@ class in_order {
   std::map<Key, std::size_t> places_;
 };
 
+/// A side's compile time, and the range in which another compile might well fall.
+struct compile_time {
+  double seconds = 0;
+  interval likely_s{0, 0};
+
+  void add(const side_build& side) {
+    // One compile on a busy machine can be off by a third. Repeats show their own spread, or most of it.
+    const double doubt = side.compile_interval_s ? 1.025 : 1.4;
+    const interval seen = side.compile_interval_s.value_or(interval{side.compile_s, side.compile_s});
+    seconds += side.compile_s;
+    likely_s = {likely_s.low + seen.low / doubt, likely_s.high + seen.high * doubt};
+  }
+};
+
 /// Of one side against another.
 struct totals {
   std::vector<double> speedups;
-  double old_compile_s = 0;
-  double new_compile_s = 0;
+  compile_time old_compile;
+  compile_time new_compile;
 };
 
 std::optional<double> geometric_mean(const std::vector<double>& values) {
@@ -44,8 +58,11 @@ std::optional<double> geometric_mean(const std::vector<double>& values) {
 table_row overall_row(std::string_view label, std::string_view against, const totals& sum) {
   const auto mean = geometric_mean(sum.speedups);
   strings words;
-  if (const auto pace = ratio_of(sum.old_compile_s, sum.new_compile_s)) {
-    words.push_back("compiles " + pace_text(*pace));
+  if (const auto pace = ratio_of(sum.old_compile.seconds, sum.new_compile.seconds)) {
+    const interval before = sum.old_compile.likely_s;
+    const interval after = sum.new_compile.likely_s;
+    const bool is_clear = after.high < before.low || after.low > before.high;
+    words.push_back(is_clear ? "compiles " + pace_text(*pace) : "shows no clear change in compile time");
   }
   if (mean) { words.push_back("runs " + pace_text(*mean)); }
   return {{{fmt::format("{} vs {}", label, against)},
@@ -98,8 +115,8 @@ section overall_section(const result& reported, const std::vector<group>& groups
       const side_build* old_side = opponent_of(unit, side);
       if (old_side == nullptr || !ratio_of(old_side->compile_s, side.compile_s)) { continue; }
       totals& sum = pairs[{side.label, side.against}];
-      sum.old_compile_s += old_side->compile_s;
-      sum.new_compile_s += side.compile_s;
+      sum.old_compile.add(*old_side);
+      sum.new_compile.add(side);
     }
   }
   section table{"Overall",

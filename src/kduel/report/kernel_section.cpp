@@ -81,7 +81,7 @@ std::vector<listing> listings_of(const build_unit& unit) {
   for (const auto& side : unit.sides) {
     for (const auto& kernel : side.kernels) {
       const auto [found, is_new] = places.try_emplace(
-          fmt::format("{} {} {} {} {} {} {}", kernel.registers, kernel.shared_bytes, kernel.stack_bytes,
+          fmt::format("{} {} {} {} {} {} {} {}", kernel.arch, kernel.registers, kernel.shared_bytes, kernel.stack_bytes,
                       kernel.spill_bytes, kernel.instructions, opcodes_text(kernel.opcodes), kernel.name),
           listings.size());
       if (is_new) { listings.push_back({&kernel}); }
@@ -96,10 +96,11 @@ std::vector<listing> listings_of(const build_unit& unit) {
   return listings;
 }
 
-table_row kernel_row(const listing& listed) {
+table_row kernel_row(const listing& listed, const build_unit& unit) {
   const kernel_facts& kernel = *listed.kernel;
   const auto stress = [](bool stands_out) { return stands_out ? tone::doubtful : tone::normal; };
-  return {{{short_name(kernel.name)},
+  const bool one_of_several = !kernel.arch.empty() && kernel.arch != unit.arch;
+  return {{{short_name(kernel.name) + (one_of_several ? " on " + kernel.arch : "")},
            {join(listed.labels, ",")},
            {std::to_string(kernel.registers)},
            {std::to_string(kernel.shared_bytes)},
@@ -123,7 +124,9 @@ section kernel_section(const build_unit& unit, std::size_t kernel_rows) {
                  {"instructions", column_kind::prose}}};
   const std::vector<listing> listings = listings_of(unit);
   for (const auto& listed : listings) {
-    if (table.rows.size() < kernel_rows || is_notable(*listed.kernel)) { table.rows.push_back(kernel_row(listed)); }
+    if (table.rows.size() < kernel_rows || is_notable(*listed.kernel)) {
+      table.rows.push_back(kernel_row(listed, unit));
+    }
   }
   const auto shared_by_all = [&](const listing& one) { return one.labels.size() == unit.sides.size(); };
   if (unit.sides.size() > 1 && std::ranges::all_of(listings, shared_by_all)) {
