@@ -1,6 +1,8 @@
 // `kduel build`, and limits on what a change costs to compile. None of it needs a GPU.
 #include "testing/repository.hpp"
 
+#include <kduel/result/file.hpp>
+
 namespace kduel {
 namespace {
 
@@ -88,10 +90,28 @@ TEST_F(build, lets_a_gate_judge_limits_from_fresh_compiles) {
 
 TEST_F(build, calls_host_code_identical_only_if_it_is) {
   write("f.cpp", "double first(double), second(double);\ndouble f(double x) { return NEW ? first(x) : second(x); }\n");
-  EXPECT_THAT(duel(0, R"("source": "f.cpp")").out, HasSubstr("no clear change in compile time"));
+  duel(0, R"("source": "f.cpp")");
   EXPECT_EQ(checked().builds.at(0).sides.at(1).identical_code, false);
   duel(0, R"("source": "f.cpp", "flags": "-flto")");
   EXPECT_EQ(checked().builds.at(0).sides.at(1).identical_code, std::nullopt);
+}
+
+TEST_F(build, claims_a_change_in_compile_time_only_beyond_its_noise) {
+  write("f.cpp", "");
+  duel(0, R"("source": "f.cpp")");
+  const auto summary = [&](double new_s, std::optional<double> spread_s) {
+    result whole = checked();
+    for (auto& side : whole.builds.at(0).sides) {
+      side.compile_s = side.against.empty() ? 13 : new_s;
+      if (spread_s) { side.compile_interval_s = interval{side.compile_s - *spread_s, side.compile_s + *spread_s}; }
+    }
+    write("edited.json", serialize(whole));
+    return expect(0, {"report", "edited.json"}).out;
+  };
+  EXPECT_THAT(summary(10, std::nullopt), HasSubstr("no clear change in compile time"));
+  EXPECT_THAT(summary(10, 2), HasSubstr("no clear change in compile time"));
+  EXPECT_THAT(summary(10, 0.2), HasSubstr("compiles 30% faster"));
+  EXPECT_THAT(summary(2.6, std::nullopt), HasSubstr("compiles 5.0 times as fast"));
 }
 
 TEST_F(build, sees_through_a_kernels_name_and_reports_the_architecture_that_was_built) {
@@ -99,6 +119,10 @@ TEST_F(build, sees_through_a_kernels_name_and_reports_the_architecture_that_was_
   duel(0, R"("source": "k.cu", "flags": ["-arch", "sm_80"])");
   EXPECT_EQ(checked().builds.at(0).arch, "sm_80");
   EXPECT_EQ(checked().builds.at(0).sides.at(1).identical_code, true);
+
+  write("k.cu", "__global__ void k() {}\nvoid launch() { k<<<1 + NEW, 1>>>(); }\n");
+  EXPECT_THAT(duel(0, R"("source": "k.cu")").out, HasSubstr("only its host code differs"));
+  EXPECT_EQ(checked().builds.at(0).sides.at(1).identical_code, false);
 }
 
 TEST_F(build, judges_no_limit_without_the_code_that_it_is_about) {

@@ -56,12 +56,12 @@ TEST_F(modules, have_one_digest_for_one_host_code) {
 #define NUMBER 0
 #endif
 static const int table[] = {5, 3, 8, NUMBER};
-[[gnu::visibility("default")]] double f(int i) { puts(__FILE__); puts(WORD); return sin(table[i]); }
+[[gnu::visibility("default")]] double f(int i) { puts(__builtin_strrchr(__FILE__, '/')); puts(WORD); return sin(table[i]); }
 )";
   const strings sides = copies(code, ".cpp", {"CALL", "TEXT", "NUMBER"}, R"("-g")");
   EXPECT_EQ(likeness(sides), "aabcd");
   EXPECT_EQ(likeness(sides), "aabcd");  // from the cache
-  write("a.cpp", code.substr(0, code.find("puts(__FILE__)")) + "return sin(i); }");
+  write("a.cpp", code.substr(0, code.find("puts(__")) + "return sin(i); }");
   EXPECT_EQ(likeness({R"("source": "a.cpp", "flags": "-flto")", R"("source": "a.cpp", "flags": ["-flto", "-DIDLE"])",
                       R"("source": "a.cpp", "flags": ["-flto", "-DCALL"])"}),
             "aab");

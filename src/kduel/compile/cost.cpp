@@ -56,8 +56,10 @@ void compare(const costed_unit& unit, summed_side& side, const summed_side& befo
   require_figures(unit, side, before);
   side.facts.limits_exceeded = limits_exceeded(side.facts, before.facts, unit.limits);
   const auto is_whole = [](const summed_side& one) { return one.why_no_machine_code.empty() && one.libraries.empty(); };
-  if (is_whole(side) && is_whole(before)) {
-    side.facts.identical_code = side.code == before.code && link_options(*side.build) == link_options(*before.build);
+  if (!is_whole(side) || !is_whole(before)) { return; }
+  side.facts.identical_code = side.code == before.code && link_options(*side.build) == link_options(*before.build);
+  if (!*side.facts.identical_code && !side.device_code.empty() && side.device_code == before.device_code) {
+    side.facts.remarks.emplace_back("its GPU code is identical, and only its host code differs");
   }
 }
 
@@ -115,8 +117,8 @@ std::vector<build_unit> measure_builds(const std::vector<costed_unit>& units, co
       facts.label = side.label;
       facts.against = side.against;
       const summed_side* before = side.against.empty() ? nullptr : &earlier.at(side.against);
-      if (before != nullptr) { compare(unit, sum, *before); }
       facts.remarks = remarks_on(facts, before != nullptr ? &before->facts : nullptr);
+      if (before != nullptr) { compare(unit, sum, *before); }
       if (!sum.libraries.empty()) {
         facts.remarks.emplace_back("the libraries that it links are not counted, nor compared");
       }

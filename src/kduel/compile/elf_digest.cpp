@@ -12,6 +12,7 @@ namespace kduel {
 namespace {
 constexpr std::size_t most_padding = 64;
 constexpr std::size_t longest_text = 1 << 16;
+constexpr std::string_view any_source = "\1source";
 
 bool has(const elf_section& section, std::uint64_t flag) { return (section.header.sh_flags & flag) != 0; }
 bool holds_strings(const elf_section& section) { return has(section, SHF_STRINGS) && section.header.sh_entsize == 1; }
@@ -76,7 +77,7 @@ class layout {
     if (text.size() > longest_text) { return text; }
     for (const auto& path : neutral_.source_paths) {
       for (std::size_t at = 0; (at = text.find(path, at)) != std::string::npos; ++at) {
-        text.replace(at, path.size(), "\1");
+        text.replace(at, path.size(), any_source);
       }
     }
     return without_file_tags(text);
@@ -86,7 +87,8 @@ class layout {
   void add_strings(std::size_t index) {
     std::int64_t at = 0;
     for (const auto& text : split(sections_[index].bytes, '\0')) {
-      const std::string& known_as = pieces_[index][at] = digest_of(neutral_text(text));
+      const std::string neutral = neutral_text(text);
+      const std::string& known_as = pieces_[index][at] = neutral == any_source ? neutral : digest_of(neutral);
       if (!text.empty()) { texts_.insert(known_as); }
       at += std::ssize(text) + 1;
     }
@@ -127,6 +129,7 @@ class layout {
     const auto& pieces = pieces_[section];
     if (pieces.empty()) { return std::string(sections_[section].name); }
     const auto piece = std::prev(pieces.upper_bound(std::max<std::int64_t>(offset, 0)));
+    if (piece->second == any_source) { return piece->second; }  // code may skip its folders, however long they are
     return fmt::format("{}+{}", piece->second, offset - piece->first);
   }
 
@@ -138,7 +141,8 @@ class layout {
                          relocation.r_addend);
     }
     if (symbol.type != STT_SECTION) {
-      return fmt::format("{} {}", place(symbol.section, static_cast<std::int64_t>(symbol.value)), relocation.r_addend);
+      const std::string at = place(symbol.section, static_cast<std::int64_t>(symbol.value));
+      return at == any_source ? at : fmt::format("{} {}", at, relocation.r_addend);
     }
     // An x86 instruction counts from its own end, so it names a place four bytes before the one that it means.
     const bool counts_from_end =

@@ -165,6 +165,10 @@ std::string without_file_tags(std::string_view text) {
     const std::size_t length = std::strtoul(&plain[at + made_static.size()], nullptr, 10) % 1000;
     plain.erase(at, made_static.size() + std::to_string(length).size() + length + 2);
   }
+  if (const std::size_t stub = plain.find("__device_stub_"); stub != std::string::npos && stub > 0) {
+    const std::size_t length = plain.find_last_not_of("0123456789", stub - 1) + 1;  // which counts the tag
+    plain.erase(length, stub - length);
+  }
   replace_mangled_parts(plain, "_INTERNAL_", "9_INTERNAL");
   replace_mangled_parts(plain, "_GLOBAL__N__", "12_GLOBAL__N_1");
   return plain;

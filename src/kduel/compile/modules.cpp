@@ -76,8 +76,10 @@ fs::path link(std::vector<step_output> objects, const std::string& arch, const c
     record(object.inputs, cache, module);
   }
   if (const auto device_link = device_link_command(module.side, files, arch)) {
-    objects.push_back(run_cached(uncompressed(*device_link, spec), step_kind::device_link, spec, about, cache));
-    files.push_back(objects.back().file);
+    step_output joined = run_cached(uncompressed(*device_link, spec), step_kind::device_link, spec, about, cache);
+    for (const auto& object : objects) { joined.inputs.insert(object.inputs.begin(), object.inputs.end()); }
+    files.push_back(joined.file);
+    objects.push_back(std::move(joined));
   }
   auto linked = run_cached(link_command(module.side, files), step_kind::link, spec, about, cache);
   record(linked.inputs, cache, module);

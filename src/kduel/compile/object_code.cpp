@@ -67,16 +67,15 @@ object_code read_object_code(const fs::path& object, const std::vector<fs::path>
 
   stand_ins neutral{{sources.begin(), sources.end()}};
   std::ranges::sort(neutral.source_paths, std::greater{}, &std::string::size);  // one path can begin another
-  strings parts;
   for (const auto& section : elf.sections()) {
     code.host_awaits_link = code.host_awaits_link || section.name.starts_with(".gnu.lto_");
     if (holds_device_code(section)) {
-      parts.push_back(digest_of(read_device_code(images_in(section.bytes, object.filename()), gpu, code, neutral)));
+      code.device_digest +=
+          digest_of(read_device_code(images_in(section.bytes, object.filename()), gpu, code, neutral));
     }
   }
   const elf_digest host = digest_of_elf(elf, neutral);
-  parts.push_back(host.code);
-  code.digest = digest_of(parts);
+  code.digest = digest_of(code.device_digest + host.code);
   code.names = digest_of(code.names + host.names);
   return code;
 }

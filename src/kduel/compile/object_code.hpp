@@ -10,8 +10,9 @@
 namespace kduel {
 
 struct object_code {
-  std::string digest;  // of instructions, constants and what they refer to; not of comments, paths or debug data
-  std::string names;   // a digest of the names that it offers to other objects
+  std::string digest;         // of instructions, constants and what they refer to; not of comments, paths or debug data
+  std::string device_digest;  // of the GPU's part alone; empty if there is none
+  std::string names;          // a digest of the names that it offers to other objects
   std::int64_t loaded_bytes = 0;
   std::set<int> machine_archs;  // 90 for sm_90
   std::set<int> ptx_archs;

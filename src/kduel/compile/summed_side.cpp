@@ -12,6 +12,7 @@ namespace {
 void add_code(const compile_job& job, bool is_alone, summed_side& sum) {
   const object_code& code = job.code;
   sum.code.push_back(is_alone ? code.digest : code.digest + code.names);  // names decide only how objects are linked
+  if (!job.facts.kernels.empty()) { sum.device_code.insert(code.device_digest); }
   for (const auto& kernel : job.facts.kernels) { sum.archs.insert(kernel.arch); }
   if (code.leaves_code_to_the_driver()) { sum.archs.insert(fmt::format("compute_{}", *code.ptx_archs.rbegin())); }
   if (job.facts.kernels.empty()) {

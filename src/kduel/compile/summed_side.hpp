@@ -9,6 +9,7 @@ struct summed_side {
   side_build facts;
   const located_build* build = nullptr;
   strings code;  // a digest for each source
+  std::multiset<std::string> device_code;
   std::set<std::string> archs;
   std::map<build_figure, std::string> unknown;  // why a figure does not describe the code that would run
   std::string why_no_machine_code;
