@@ -112,6 +112,15 @@ TEST_F(trees, take_the_place_of_the_working_tree_in_variables) {
   EXPECT_EQ(marks(), "1111 2222");
 }
 
+TEST_F(trees, refuse_a_build_that_names_the_working_tree_outright) {
+  write("w.cpp", "#include <mark.hpp>\n");
+  write("inc/mark.hpp", "");
+  write("Makefile", fmt::format("w.o: w.cpp\n\tc++ -MD -I{}/inc -c w.cpp\n", folder.string()));
+  commit();
+  EXPECT_THAT([&] { return located(R"("revision": "main", "prepare": ["make"])"); },
+              ::testing::ThrowsMessage<failure>(HasSubstr("working tree's inc/mark.hpp")));
+}
+
 TEST_F(trees, come_from_a_partial_clone_in_one_fetch) {
   for (const std::string state : {"old", "new"}) {
     for (const std::string name : {"w.cpp", "a.hpp", "b.hpp", "c.hpp"}) { write(name, state + name); }

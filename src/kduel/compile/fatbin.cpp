@@ -2,8 +2,6 @@
 
 #include <kduel/base/failure.hpp>
 
-#include <cstring>
-
 namespace kduel {
 
 namespace {
@@ -34,7 +32,7 @@ struct image_header {
 template <class Header>
 std::pair<Header, std::string_view> take(std::string_view& rest, const std::string& name) {
   Header header{};
-  std::memcpy(&header, rest.data(), std::min(sizeof header, rest.size()));
+  rest.copy(reinterpret_cast<char*>(&header), sizeof header);
   if (header.header_size < sizeof header || header.header_size > rest.size() ||
       header.size > rest.size() - header.header_size) {
     fail_unmeasured("the device code of {} is cut short or damaged", name);

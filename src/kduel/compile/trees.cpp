@@ -65,7 +65,8 @@ void bring_up_to_date(kept_tree& tree, located_build& side, bool is_in_git, cons
 std::string program_on_path(const std::string& name, const strings& environment) {
   if (name.find('/') != std::string::npos) { return name; }
   for (const auto& folder : split(variable_after(environment, "PATH"), ':')) {
-    if (folder.starts_with('/') && find_program(folder + "/" + name)) { return folder + "/" + name; }
+    const fs::path file = fs::path(folder) / name;
+    if (file.is_absolute() && find_program(file.string())) { return file; }
   }
   return name;
 }
@@ -80,6 +81,22 @@ process_result run_prepare(const located_build& side, bool is_in_git) {
   std::ranges::copy(git::neutral_environment(), std::back_inserter(preparation.environment));
   preparation.environment.push_back("PWD=" + folder.string());
   return run_process(preparation);
+}
+
+/// A path that is written into a Makefile cannot be redirected, but most builds leave lists of what they read.
+void require_own_inputs(const located_build& side) {
+  const std::string top = side.working_root.string() + "/";
+  for (const auto& list : fs::recursive_directory_iterator(side.root, fs::directory_options::skip_permission_denied)) {
+    if ((list.path().extension() != ".d" && list.path().filename() != ".ninja_deps") || !list.is_regular_file()) {
+      continue;
+    }
+    const std::string text = read_file(list);
+    for (std::size_t at = 0; (at = text.find(top, at)) != std::string::npos; ++at) {
+      const fs::path used = text.substr(at, text.find_first_of(std::string_view(" :\n\0", 4), at + top.size()) - at);
+      const bool is_tail = at > 0 && std::isalnum(static_cast<unsigned char>(text[at - 1])) != 0;  // of another path
+      if (!is_tail && !is_installed_tool(used, side)) { side.require_own(used); }
+    }
+  }
 }
 
 void prepare_in(const fs::path& entry, located_build& side, bool is_in_git, const cache_folder& cache) {
@@ -100,6 +117,7 @@ void prepare_in(const fs::path& entry, located_build& side, bool is_in_git, cons
     fail_unmeasured("{} {}:\n{}{}{}", shell_words(side.spec.prepare), ran.ending, ran.out, ran.err,
                     absent.empty() ? "" : unfetched_text(absent, side));
   }
+  if (!side.commit.empty()) { require_own_inputs(side); }
   tree.keep();
 }
 

@@ -13,7 +13,7 @@ namespace {
 constexpr const char* separators = ":;,= \t\n\"'";
 
 /// These say where the user is, or where to keep things, and not what to read.
-bool is_about_the_session(const std::string& name) {
+bool names_no_input(const std::string& name) {
   return contains({"PWD", "OLDPWD", "HOME", "TMPDIR", "_"}, name) || name.starts_with("GIT_") ||
          name.starts_with("XDG_") || name.starts_with("KDUEL_") || name.ends_with("CCACHE_DIR");
 }
@@ -86,7 +86,7 @@ strings followed_variables(const located_build& side) {
     const std::string_view variable = *entry;
     const std::string name(variable.substr(0, variable.find('=')));
     const std::string given = environment_variable(name.c_str());
-    const std::string moved = is_about_the_session(name) ? given : follow_text(given, side);
+    const std::string moved = names_no_input(name) ? given : follow_text(given, side);
     if (moved != given) {
       changes.push_back(name + "=" + (name.ends_with("PATH") ? followed_search(given, side) : moved));
     }
