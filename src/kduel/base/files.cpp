@@ -24,27 +24,39 @@ fs::path temporary_beside(const fs::path& target) { return target.parent_path() 
 descriptor create(const fs::path& path) {
   return descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
 }
+
+std::string read_up_to(const fs::path& path, std::size_t limit, bool (*starts_well)(std::string_view)) {
+  const descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat facts = {};
+  if (!file || ::fstat(file.get(), &facts) != 0) { fail_input("cannot read {}: {}", path.string(), system_message()); }
+  const bool may_be_endless = !S_ISREG(facts.st_mode) && limit == no_limit;
+  if (may_be_endless) { limit = largest_file; }
+  const auto stated_size = static_cast<std::size_t>(facts.st_size);
+  std::string content;
+  std::array<char, 1 << 16> chunk;
+  while (std::max(stated_size, content.size()) <= limit) {
+    const ssize_t count = ::read(file.get(), chunk.data(), chunk.size());
+    if (count == 0) { return content; }
+    if (count < 0) { fail_input("cannot read {}: {}", path.string(), system_message()); }
+    const bool is_start = content.size() < chunk.size();
+    content.append(chunk.data(), count);
+    if (!is_start) { continue; }
+    if (starts_well != nullptr && content.size() >= chunk.size() && !starts_well(content)) { return content; }
+    content.reserve(stated_size);
+  }
+  fail_input("{} is larger than the limit of {} MiB{}", path.string(), limit >> 20U,
+             may_be_endless ? " for a pipe or a device; save it as a file first" : "");
+}
 }  // namespace
 
 descriptor::~descriptor() {
   if (number_ >= 0) { ::close(number_); }
 }
 
-std::string read_file(const fs::path& path, std::size_t limit) {
-  const descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat facts = {};
-  if (!file || ::fstat(file.get(), &facts) != 0) { fail_input("cannot read {}: {}", path.string(), system_message()); }
-  std::string content;
-  auto size = static_cast<std::size_t>(facts.st_size);
-  content.reserve(size <= limit ? size : 0);
-  std::array<char, 1 << 16> chunk;
-  while (size <= limit) {
-    const ssize_t count = ::read(file.get(), chunk.data(), chunk.size());
-    if (count == 0) { return content; }
-    if (count < 0) { fail_input("cannot read {}: {}", path.string(), system_message()); }
-    size = content.append(chunk.data(), count).size();
-  }
-  fail_input("{} is larger than the limit of {} MiB", path.string(), limit >> 20U);
+std::string read_file(const fs::path& path, std::size_t limit) { return read_up_to(path, limit, nullptr); }
+
+std::string read_file_if(const fs::path& path, bool (*starts_well)(std::string_view)) {
+  return read_up_to(path, no_limit, starts_well);
 }
 
 bool write_all(int file, std::string_view bytes) {

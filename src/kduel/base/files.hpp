@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -29,10 +30,16 @@ class descriptor {
   int number_;
 };
 
+/// The most that is taken from a pipe or a device, which may have no end.
 inline constexpr std::size_t largest_file = std::size_t{1} << 30U;
 
+inline constexpr std::size_t no_limit = SIZE_MAX;
+
 /// Fails as bad input if the file cannot be read or holds more than `limit` bytes.
-std::string read_file(const fs::path& path, std::size_t limit = largest_file);
+std::string read_file(const fs::path& path, std::size_t limit = no_limit);
+
+/// Returns only the start of a long file if `starts_well` rejects that, which is enough to say what is wrong with it.
+std::string read_file_if(const fs::path& path, bool (*starts_well)(std::string_view));
 
 /// False, with errno set, unless every byte was written.
 bool write_all(int file, std::string_view bytes);

@@ -1,28 +1,107 @@
 #include <kduel/base/json.hpp>
 
+#include <cmath>
+#include <unordered_set>
+
 namespace kduel {
+
+namespace {
+constexpr std::size_t max_depth = 64;  // copying a JSON value recurses
+
+using member_list = std::vector<std::pair<std::string, json>>;
+
+/// The library looks through all earlier keys for each one that it adds, which takes seconds for 100,000.
+json object_of(member_list members) {
+  constexpr std::size_t few = 32;
+  json made = json::object();
+  auto& object = made.get_ref<json::object_t&>();
+  object.reserve(members.size());
+  std::unordered_set<std::string_view> seen;
+  for (auto& [key, held] : members) {
+    const bool is_new = members.size() <= few ? object.count(key) == 0 : seen.insert(key).second;
+    if (is_new) { object.emplace_back(key, std::move(held)); }
+  }
+  return made;
+}
+
+/// Takes the events of the library's parser.
+class document_builder {
+ public:
+  explicit document_builder(const item_sink& sink) : sink_(&sink) {}
+
+  json build(std::string_view text) && {
+    json::sax_parse(text, this);
+    return std::move(root_);
+  }
+
+  bool null() { return add(nullptr); }
+  bool boolean(bool given) { return add(given); }
+  bool number_integer(std::int64_t given) { return add(given); }
+  bool number_unsigned(std::uint64_t given) { return add(given); }
+  bool number_float(double given, const std::string& /*spelling*/) { return add(given); }
+  bool string(std::string& given) { return add(std::move(given)); }
+  bool binary(json::binary_t& /*never in text*/) { return false; }
+  bool start_object(std::size_t /*size*/) { return open(); }
+  bool start_array(std::size_t /*size*/) { return open(); }
+  bool end_object() { return add(object_of(close().members)); }
+  bool end_array() { return add(close().items); }
+
+  bool key(std::string& given) {
+    open_.back().members.emplace_back(std::move(given), nullptr);
+    return true;
+  }
+
+  template <class Problem>
+  bool parse_error(std::size_t /*position*/, const std::string& /*token*/, const Problem& problem) {
+    throw problem;
+  }
+
+ private:
+  /// An object has a member by the time that it is given a value, and a list never has.
+  struct level {
+    member_list members;
+    json::array_t items;
+  };
+
+  bool open() {
+    if (open_.size() == max_depth) { fail_input("it is nested more than {} deep", max_depth); }
+    open_.emplace_back();
+    return true;
+  }
+
+  level close() {
+    level closed = std::move(open_.back());
+    open_.pop_back();
+    return closed;
+  }
+
+  [[nodiscard]] bool is_in_streamed_list() const {
+    return open_.size() == 2 && sink_->take && !open_[0].members.empty() &&
+           open_[0].members.back().first == sink_->list;
+  }
+
+  bool add(json given) {
+    if (open_.empty()) {
+      root_ = std::move(given);
+    } else if (!open_.back().members.empty()) {
+      open_.back().members.back().second = std::move(given);
+    } else if (is_in_streamed_list()) {
+      sink_->take(given);
+    } else {
+      open_.back().items.push_back(std::move(given));
+    }
+    return true;
+  }
+
+  const item_sink* sink_;
+  std::vector<level> open_;
+  json root_;
+};
+}  // namespace
 
 std::string dump(const json& document) { return document.dump(-1, ' ', false, json::error_handler_t::replace); }
 
-json parse_json(std::string_view text) {
-  // Copying a JSON value recurses, so depth must be bounded before anything is built.
-  constexpr int max_depth = 64;
-  int depth = 0;
-  bool quoted = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '"') {
-      quoted = !quoted;
-    } else if (quoted) {
-      i += c == '\\' ? 1 : 0;
-    } else if (c == ']' || c == '}') {
-      --depth;
-    } else if ((c == '[' || c == '{') && ++depth > max_depth) {
-      fail_input("it is nested more than {} deep", max_depth);
-    }
-  }
-  return json::parse(text);
-}
+json parse_json(std::string_view text, const item_sink& sink) { return document_builder(sink).build(text); }
 
 void to_json(json& object, const case_id& id) {
   object["workload"] = id.workload;
@@ -46,7 +125,11 @@ void from_json(const json& object, case_id& id) {
 namespace nlohmann {
 
 void adl_serializer<kduel::value>::to_json(kduel::json& target, const kduel::value& given) {
-  std::visit([&](const auto& held) { target = held; }, given);
+  if (std::isfinite(kduel::as_number(given).value_or(0))) {
+    std::visit([&](const auto& held) { target = held; }, given);
+  } else {
+    target = kduel::to_string(given);  // JSON has no such number, and null is no value
+  }
 }
 
 void adl_serializer<kduel::value>::from_json(const kduel::json& source, kduel::value& given) {
@@ -62,8 +145,7 @@ void adl_serializer<kduel::value>::from_json(const kduel::json& source, kduel::v
 }
 
 void adl_serializer<kduel::named_values>::to_json(kduel::json& target, const kduel::named_values& values) {
-  target = kduel::json::object();
-  for (const auto& [name, given] : values) { target[name] = given; }
+  target = kduel::object_of({values.begin(), values.end()});
 }
 
 void adl_serializer<kduel::named_values>::from_json(const kduel::json& source, kduel::named_values& values) {

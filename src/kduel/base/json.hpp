@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <functional>
 #include <optional>
 
 namespace kduel {
@@ -14,8 +15,15 @@ using json = nlohmann::ordered_json;
 /// On one line. Bytes that are not UTF-8, as a user's exception text may hold, become U+FFFD.
 std::string dump(const json& document);
 
+/// Takes each item of the top object's member `list` as soon as it is read, so that they are never all in memory.
+struct item_sink {
+  std::string_view list;
+  std::function<void(const json&)> take;
+};
+
 /// The only call of the library's parser, which is slow to compile. Throws json::exception.
-json parse_json(std::string_view text);
+/// Of two members with one name the first counts, since Google Benchmark writes users' counters after its own fields.
+json parse_json(std::string_view text, const item_sink& sink = {});
 
 /// Reads an optional member. Absent or null leaves `target` as it is.
 template <class T>

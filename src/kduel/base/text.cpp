@@ -46,6 +46,8 @@ std::string_view trim(std::string_view text) {
 
 bool contains(const strings& list, std::string_view wanted) { return std::ranges::find(list, wanted) != list.end(); }
 
+std::string because(std::string_view why) { return why.empty() ? "" : fmt::format(": {}", why); }
+
 std::string unknown_name(std::string_view kind, std::string_view name, const strings& known) {
   name = name.substr(0, 200);
   if (known.empty()) { return fmt::format("unknown {} \"{}\"; there is none to choose from", kind, name); }
@@ -84,18 +86,6 @@ std::string shell_words(const strings& arguments) {
     words.push_back(quoted + "'");
   }
   return join(words, " ");
-}
-
-std::string without_absolute_paths(std::string_view text) {
-  constexpr std::string_view borders = " \t\n\"'`()[]=:,";
-  std::string kept;
-  while (!text.empty()) {
-    std::string_view word = text.substr(0, std::max<std::size_t>(text.find_first_of(borders), 1));
-    text.remove_prefix(word.size());
-    if (word.starts_with('/') && word.rfind('/') > 1) { word.remove_prefix(word.rfind('/') + 1); }
-    kept += word;
-  }
-  return kept;
 }
 
 std::string bytes_text(double bytes) {

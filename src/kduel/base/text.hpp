@@ -14,6 +14,9 @@ std::string join(const strings& parts, std::string_view separator);
 std::string_view trim(std::string_view text);
 bool contains(const strings& list, std::string_view wanted);
 
+/// ": why", or nothing if no reason is known.
+std::string because(std::string_view why);
+
 /// `unknown KIND "name"; did you mean "nearest"? (known: ...)`
 std::string unknown_name(std::string_view kind, std::string_view name, const strings& known);
 
@@ -25,6 +28,9 @@ std::string shell_words(const strings& arguments);
 
 /// Cuts each absolute path down to its last part, since results are committed and shared.
 std::string without_absolute_paths(std::string_view text);
+
+/// The same for text that tells things apart, such as a label: a few digits stand for the folders that were cut.
+std::string portable_name(std::string_view text);
 
 /// "13.2 GB"
 std::string bytes_text(double bytes);
