@@ -86,14 +86,20 @@ class parser {
     to.add_flag("--allow-removed", into_->allow_removed, "Pass although a variant or a case is gone");
   }
 
+  void add_allow_new(CLI::App& to) {
+    to.add_flag("--allow-new", into_->allow_new, "Pass a change that first adds the benchmark, and so has no old code");
+  }
+
+  void add_axes(CLI::App& to, const std::string& help) {
+    to.add_option("-a,--axis", into_->axes, help)->type_name("AXIS=V1,V2")->allow_extra_args(false);
+  }
+
   void add_sweeps(CLI::App& to) {
     to.add_option("SWEEP", into_->files, "Sweep files")->required();
     add_outputs(to, "Write the result file here");
     add_text(to, "--old", into_->old_revision, "REV", "Build the old side from this git revision");
     add_text(to, "--new", into_->new_revision, "REV", "Build the new sides from this one (default: the working tree)");
-    to.add_option("-a,--axis", into_->axes, "Use these values of an axis")
-        ->type_name("AXIS=V1,V2")
-        ->allow_extra_args(false);
+    add_axes(to, "Use these values of an axis");
   }
 
   void add_measuring() {
@@ -121,11 +127,10 @@ class parser {
     }
     run.add_flag("--profile", into_->profile, "Launch each side once, in an NVTX range, for ncu or nsys");
     run.add_option("--find-cliff", into_->cliff_axis, "Bisect each jump in time along this axis")->type_name("AXIS");
-    add_text(gate, "--baseline", into_->baseline, "FILE", "Also hold each side against its namesake in this result");
+    add_text(gate, "--baseline", into_->baseline, "FILE", "Also compare each side with the same side in this result");
     add_any_gpu(gate);
     add_allow_removed(gate);
-    gate.add_flag("--allow-new", into_->allow_new,
-                  "Pass a change that first adds the benchmark, and so has no old code");
+    add_allow_new(gate);
   }
 
   void add_build() {
@@ -148,6 +153,8 @@ class parser {
     add_outputs(two, "Write the comparison here, as a result file");
     add_text(two, "--threshold", into_->threshold, "PERCENT",
              "The least change that matters (default: NEW's own, else 2%)");
+    add_axes(two,
+             "Compare only the cases with these values. `workload` is an axis too, and a final * matches any text");
     add_any_gpu(two);
     add_allow_removed(two);
 
@@ -164,8 +171,10 @@ class parser {
     joined.add_flag("--gate", into_->as_gate, "Print the table, and exit as `gate` would for the whole");
     joined.add_option("--format", into_->format, "The table's format, with --gate")->type_name("FORMAT");
     add_any_gpu(joined);
+    add_allow_removed(joined);
+    add_allow_new(joined);
     joined.add_flag("--any-build", into_->any_build,
-                    "Allow shards whose binaries differ, as separate builds of one source can");
+                    "Allow shards or repeats whose binaries differ, as separate builds of one source can");
   }
 
   CLI::App app_{"Checks and times old and new GPU kernels side by side.", "kduel"};

@@ -1,7 +1,7 @@
 #include "common.hpp"
 
 #include <kduel/base/console.hpp>
-#include <kduel/result/outcome.hpp>
+#include <kduel/judge/judge.hpp>
 #include <kduel/sweep/cases.hpp>
 
 namespace kduel::cli {

@@ -2,6 +2,7 @@
 
 #include <kduel/result/baseline.hpp>
 #include <kduel/result/file.hpp>
+#include <kduel/result/select.hpp>
 #include <kduel/run/environment.hpp>
 #include <kduel/sweep/quantities.hpp>
 
@@ -12,14 +13,21 @@ namespace kduel::cli {
 exit_code compare(const arguments& given) {
   const report_format format = format_of(given);
   const auto threshold = parsed("--threshold", given.threshold, parse_threshold);
+  selection chosen;
+  const axis_set typed = chosen_axes(given);
+  for (const auto& axis : typed.axes) {
+    for (const auto& [one, where] : axis.values) { chosen[axis.name].push_back(one); }
+  }
   check_output(given, given.files);
 
   auto loading = std::async(std::launch::async, load_result, given.files[1]);  // parsing is most of this command's time
-  const result baseline = load_result(given.files[0]);
+  result baseline = load_result(given.files[0]);
   result current = loading.get();
   require_usable_baseline(baseline, given.files[0], current.environment, given.any_gpu);
+  keep_selected(baseline, current, chosen);
 
   result compared = compare_results(baseline, std::move(current), threshold);
+  compared.waivers.removed = given.allow_removed;
   compared.command = describe_command(given.typed);
   if (!given.output.empty()) { replace_file(given.output, serialize(compared)); }
   return conclude(compared, format);

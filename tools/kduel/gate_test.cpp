@@ -25,10 +25,10 @@ TEST_F(gate, passes_a_faster_side_and_fails_a_slower_one_after_confirming_it) {
   EXPECT_TRUE(load().cases[0].sides[1].paired->confirmed);
 }
 
-TEST_F(gate, does_not_fail_on_what_a_fresh_worker_cannot_repeat) {
+TEST_F(gate, does_not_fail_on_what_fresh_players_cannot_repeat) {
   sweep_of("faults", R"("old": "right", "new": "slow_in_first_worker")");
   expect(0, {"gate", "sweep.json", "-o", "r.json"});
-  EXPECT_THAT(load().cases[0].sides[1].message, HasSubstr("not in a fresh worker"));
+  EXPECT_THAT(load().cases[0].sides[1].message, HasSubstr("slower at first"));
 }
 
 TEST_F(gate, heeds_the_threshold_of_each_case) {
@@ -66,11 +66,14 @@ TEST_F(gate, holds_each_side_against_a_baseline) {
   expect(1, {"compare", "base.json", "slow.json"});
   expect(0, {"compare", "base.json", "r.json"});
   expect(4, {"compare", "r.json", "base.json"});
+  expect(0, {"compare", "r.json", "base.json", "--allow-removed"});
+  expect(0, {"compare", "r.json", "base.json", "-a", "n=1,3"});
 
   with_spin(300, 0, {"gate", "sweep.json", "--baseline", "base.json", "-a", "n=3"});
   with_spin(300, 0, {"gate", "sweep.json", "--baseline", "base.json", "--shard", "2/3"});
   timed_sweep("[1]");
   EXPECT_THAT(expect(4, {"gate", "sweep.json", "--baseline", "base.json"}).err, HasSubstr("n=3"));
+  expect(0, {"gate", "sweep.json", "--baseline", "base.json", "--allow-removed"});
   expect(2, {"gate", "sweep.json", "--baseline", "base.json", "-o", "./base.json"});
   EXPECT_EQ(read("base.json"), baseline);
 }
@@ -112,11 +115,13 @@ TEST_F(gate, compares_files_of_other_tools) {
         time);
   };
   write("old.json", benchmarks(100));
-  write("near.json", benchmarks(104));
+  write("near.json", benchmarks(103));
   write("slow.json", benchmarks(120));
   expect(0, {"compare", "old.json", "near.json"});
   EXPECT_THAT(expect(1, {"compare", "old.json", "slow.json"}).out, HasSubstr("copy"));
   expect(0, {"compare", "old.json", "slow.json", "--threshold", "30%"});
+  expect(1, {"compare", "old.json", "slow.json", "-a", "workload=copy/*"});
+  expect(2, {"compare", "old.json", "slow.json", "-a", "workload=sort/*"});
   expect(2, {"compare", "old.json", "absent.json"});
 }
 

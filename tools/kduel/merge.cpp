@@ -2,6 +2,7 @@
 
 #include <kduel/base/console.hpp>
 #include <kduel/compile/parallel.hpp>
+#include <kduel/judge/judge.hpp>
 #include <kduel/result/file.hpp>
 #include <kduel/result/merge.hpp>
 
@@ -16,9 +17,15 @@ exit_code merge(const arguments& given) {
 
   result merged = merge_results(std::move(inputs), {given.any_gpu, given.any_build});
   if (given.as_gate) { merged.activity = activity::gate; }
+  merged.waivers.removed |= given.allow_removed;
+  merged.waivers.added |= given.allow_new;
   replace_file(given.output, serialize(merged));
   if (given.as_gate) { return conclude(merged, format); }
   for (const auto& notice : merged.notices) { tell(notice); }
+  if (merged.gaps) { tell(merged.gaps->text()); }
+  if (const outcome judged = judge(merged); merged.complete && !judged.problems.empty()) {
+    tell(judged.problems.front().text);
+  }
   tell(fmt::format("{} has {} cases{}", given.output, merged.cases.size(),
                    merged.complete ? "" : ", and is incomplete, so it will pass no gate"));
   return exit_code::fine;

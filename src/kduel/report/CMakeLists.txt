@@ -1,8 +1,8 @@
 kduel_stage(report
             SOURCES about_section.cpp build_sections.cpp csv.cpp document.cpp finding_sections.cpp html.cpp junit.cpp
-                    kernel_section.cpp markdown.cpp page_data.cpp report.cpp rows.cpp terminal.cpp timing_sections.cpp
-                    wording.cpp
-            USES kduel_result)
+                    kernel_section.cpp markdown.cpp page_data.cpp remarks.cpp report.cpp rows.cpp terminal.cpp
+                    timing_sections.cpp wording.cpp
+            USES kduel_judge)
 
 # The page's style and scripts become string literals, so that the program needs no file beside it.
 function(kduel_read_page_files variable)
@@ -20,4 +20,4 @@ kduel_read_page_files(page_script model.js drawing.js line_chart.js heat_map.js 
 configure_file(page/kduel_page.hpp.in kduel_page.hpp @ONLY)
 target_include_directories(kduel_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-kduel_test(report_test SOURCES document_test.cpp formats_test.cpp html_test.cpp LIBRARIES kduel_report)
+kduel_test(report_test SOURCES document_test.cpp formats_test.cpp html_test.cpp remarks_test.cpp LIBRARIES kduel_report)

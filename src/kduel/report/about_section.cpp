@@ -2,7 +2,6 @@
 #include <kduel/report/document.hpp>
 
 #include <kduel/report/wording.hpp>
-#include <kduel/stats/stored.hpp>
 
 #include <algorithm>
 #include <set>
@@ -32,23 +31,59 @@ std::string clock_text(const std::vector<case_result>& cases) {
   return rates.size() == 1 ? highest : figure_text(*rates.begin(), 1, " to ") + highest;
 }
 
+phrase check_of(const case_result& one) {
+  if (std::ranges::any_of(one.sides, &side_result::unchecked)) {
+    return {"unchecked; there is no reference, and no other side to give the answer", tone::doubtful};
+  }
+  switch (one.oracle) {
+    case oracle::reference: return {"checked against the workload's reference"};
+    case oracle::old_side: return {"checked against the old side; with no reference, it is the oracle", tone::doubtful};
+    case oracle::baseline: return {"checked against the digests in the baseline", tone::doubtful};
+    case oracle::none: break;
+  }
+  return {"not checked by kduel", tone::doubtful};
+}
+
 void add_checks(section& list, const std::vector<case_result>& cases) {
-  const auto checked_by = [&](oracle kind) {
-    return static_cast<std::size_t>(std::ranges::count_if(cases, [&](const case_result& one) {
-      const auto ran = [](const side_result& side) {
-        return side.status == side_status::ok || side.status == side_status::wrong;
-      };
-      return one.oracle == kind && std::ranges::any_of(one.sides, ran);
-    }));
+  const auto ran = [](const side_result& side) {
+    return side.status == side_status::ok || side.status == side_status::wrong;
   };
-  const auto say = [&](oracle kind, std::string_view words, tone stress) {
-    if (const std::size_t count = checked_by(kind); count > 0) {
-      list.lines.push_back({fmt::format("Outputs of {}: {}", count_text(count, "case"), words), stress});
+  std::map<std::pair<tone, std::string>, std::size_t> checks;
+  std::set<std::size_t> launches;
+  for (const auto& one : cases) {
+    if (std::ranges::none_of(one.sides, ran)) { continue; }
+    const phrase check = check_of(one);
+    ++checks[{check.tone, check.text}];
+    for (const auto& side : one.sides) {
+      if (side.status == side_status::ok && !side.unchecked && !one.launches_uncounted) {
+        launches.insert(side.checked_launches);
+      }
     }
-  };
-  say(oracle::reference, "checked against the workload's reference", tone::normal);
-  say(oracle::old_side, "checked against the old side; with no reference, it is the oracle", tone::doubtful);
-  say(oracle::none, "not checked by kduel", tone::doubtful);
+  }
+  for (const auto& [check, count] : checks) {
+    list.lines.push_back({fmt::format("Outputs of {}: {}", count_text(count, "case"), check.second), check.first});
+  }
+  if (launches.empty() || *launches.rbegin() == 0) { return; }
+  const std::string from = launches.size() == 1 ? "" : fmt::format("{} to ", *launches.begin());
+  list.lines.push_back({fmt::format("Launches checked: {}{} a side", from, *launches.rbegin())});
+}
+
+/// Only kduel samples, so a case with no sampling time came from another tool, or was not timed.
+void add_timers(section& list, const result& reported) {
+  constexpr std::array meanings{"CUDA events around each launch", "the host's clock, from the call to the end",
+                                "the GPU's own record of when its work started and ended"};
+  std::set<timer_mode> timers;
+  for (const auto& one : reported.cases) {
+    if (one.sampling_s > 0) { timers.insert(one.id.timing.timer); }
+  }
+  if (!timers.empty() && reported.environment.gpu.empty()) {
+    list.lines.push_back({"Timer: the host's clock"});
+    return;
+  }
+  for (const timer_mode timer : timers) {
+    list.lines.push_back(
+        {fmt::format("Timer of GPU work: {} ({})", name_of(timer), meanings[static_cast<std::size_t>(timer)])});
+  }
 }
 
 void add_methods(section& list, const std::vector<group>& groups) {
@@ -68,10 +103,10 @@ void add_methods(section& list, const std::vector<group>& groups) {
     list.lines.push_back({count_text(count, "verdict") + " by the spread of the baseline's runs"});
   }
   if (const std::size_t count = methods[method::threshold]; count > 0) {
-    list.lines.push_back(
-        {fmt::format("{} by threshold alone, with {:.0f}% allowed on top: the baseline has fewer than {} runs",
-                     count_text(count, "verdict"), 100 * between_runs_allowance, runs_for_prediction),
-         tone::doubtful});
+    list.lines.push_back({fmt::format("{} by threshold alone, with {:.0f}% more before one is called slower: the "
+                                      "baseline has fewer than {} runs",
+                                      count_text(count, "verdict"), 100 * between_runs_allowance, runs_for_prediction),
+                          tone::doubtful});
   }
 }
 
@@ -83,6 +118,9 @@ void add_scope(section& list, const result& reported) {
   if (reported.is_one_shard()) {
     list.lines.push_back({fmt::format("Shard {} of {}", reported.runs[0].shard, reported.runs[0].shards)});
   }
+  add_line(list, "Allowed without evidence",
+           {reported.waivers.removed ? "variants and cases that are gone" : "",
+            reported.waivers.added ? "a benchmark that has no old code" : ""});
   strings chosen;
   for (const auto& [axis, values] : reported.selection) {
     strings texts;
@@ -100,6 +138,7 @@ section about_section(const result& reported, const std::vector<group>& groups) 
            {place.gpu, named("SM clock", clock_text(reported.cases)), named("driver", place.driver), place.cpu});
   add_line(list, "Made with", {place.tool, place.compiler, named("commit", place.commit), place.date});
   add_checks(list, reported.cases);
+  add_timers(list, reported);
   add_methods(list, groups);
   add_scope(list, reported);
   for (const auto& difference : reported.differences) {
@@ -108,6 +147,9 @@ section about_section(const result& reported, const std::vector<group>& groups) 
     list.lines.push_back(
         files.empty() ? phrase{"No compiled file differs " + pair, tone::doubtful}
                       : phrase{fmt::format("Compiled files that differ {}: {}", pair, list_text(files, most_items))});
+    if (difference.same_code && !files.empty()) {
+      list.lines.push_back({"The machine code does not differ " + pair, tone::doubtful});
+    }
   }
   for (const auto& notice : reported.notices) { list.lines.push_back({notice, tone::doubtful}); }
   return list;

@@ -15,7 +15,8 @@ constexpr std::size_t most_axis_columns = 100;  // `case` names every axis anywa
 constexpr std::string_view common_columns = "record,complete,workload,label,against";
 constexpr std::string_view time_columns =
     "case,variant,role,status,presence,median_s,old_median_s,speedup,speedup_low,speedup_high,verdict,method,threshold,"
-    "total_ratio,floor_s,bytes,bytes_per_s,share_of_floor,samples,oracle,cliff,notes,message";
+    "total_ratio,floor_s,bytes,bytes_per_s,share_of_floor,samples,oracle,cliff,notes,message,timed_by,checked_launches,"
+    "tolerance_used,host_s,before_each_s,collect_s,flops,flops_per_s,clock_low_mhz,clock_high_mhz,flags";
 constexpr std::string_view build_columns =
     "unit,arch,kernel,registers,shared_bytes,stack_bytes,spill_bytes,instructions,opcodes,compile_s,compile_low_s,"
     "compile_high_s,phases_s,peak_memory_bytes,code_bytes,identical_code,remarks,limits_exceeded";
@@ -84,9 +85,25 @@ void add_bounds(sheet& out, const std::optional<interval>& bounds) {
   }
 }
 
+/// The names of those that are set.
+std::string flags_of(const row& one) {
+  const comparison none;
+  const comparison& compared = one.compared != nullptr ? *one.compared : none;
+  strings names;
+  for (const auto& [name, is_set] : {std::pair{"from_call", compared.from_call || one.side->from_call},
+                                     {"far_apart", compared.far_apart},
+                                     {"work_moved", compared.work_moved},
+                                     {"throttled", one.owner->throttled},
+                                     {"shared_player", one.owner->shared_player},
+                                     {"same_answer", one.owner->same_answer}}) {
+    if (is_set) { names.emplace_back(name); }
+  }
+  return join(names, " ");
+}
+
 void add_times(sheet& out, const row& one, std::string_view cliff_text) {
   const side_result& side = *one.side;
-  out.add(one.owner->id.title(), side.variant, name_of(side.role), name_of(side.status),
+  out.add(one.owner->id.title(), side.variant, name_of(side.role), one.status(),
           side.presence ? name_of(*side.presence) : "", one.new_s(), one.old_s(), one.speedup());
   if (const comparison* compared = one.compared) {
     add_bounds(out, compared->speedup_interval);
@@ -98,6 +115,12 @@ void add_times(sheet& out, const row& one, std::string_view cliff_text) {
   out.add(one.owner->floor_s, one.owner->bytes, one.bytes_per_s(), one.share_of_floor(), side.samples_s.size(),
           name_of(one.owner->oracle), cliff_text, to_string(side.notes),
           undecided ? one.compared->advice : side.message);
+  const case_result& owner = *one.owner;
+  out.add(owner.sampling_s > 0 && !one.whole->environment.gpu.empty() ? name_of(owner.id.timing.timer) : "",
+          ratio_of(side.checked_launches, 1), side.tolerance_used, side.host_s, side.before_each_s, side.collect_s,
+          ratio_of(owner.flops, 1), one.flops_per_s());
+  add_bounds(out, owner.sm_clock_mhz);
+  out.add(flags_of(one));
 }
 
 void add_builds(sheet& out, const result& reported, std::size_t columns_of_cases) {
@@ -153,7 +176,7 @@ std::string render_csv(const result& reported) {
   auto cliffs = cliffs_by_side(reported.cases);
   for (const auto& owner : reported.cases) {
     const named_values place = owner.id.coordinates();
-    for (const auto& one : rows_of(owner)) {
+    for (const auto& one : rows_of(reported, owner)) {
       out.add(std::string_view("time"), truth(reported.complete), owner.id.workload, one.side->label, one.against());
       for (const auto& name : axes) { out.add(find_value(place, name)); }
       add_times(out, one, cliffs[one.side]);

@@ -49,6 +49,9 @@ phrase verdict_of(const result& reported, const std::vector<group>& groups, exit
   }
   if (!reported.builds.empty()) { parts.push_back(count_text(reported.builds.size(), "unit") + " built"); }
   if (limits > 0) { parts.push_back(count_text(limits, "build limit") + " exceeded"); }
+  const bool same_code =
+      !reported.differences.empty() && std::ranges::all_of(reported.differences, &build_difference::same_code);
+  if (same_code) { parts.emplace_back("old and new are the same machine code"); }
   if (parts.empty()) { parts.emplace_back("nothing was measured"); }
   const tone passing = amiss || limits > 0 ? tone::doubtful : tone::good;
   return {fmt::format("{}: {}", outcome_words(reported, code), join(parts, "; ")),
@@ -83,7 +86,7 @@ document document_of(const result& reported, const std::vector<group>& groups, s
   for (auto& part : timing_sections(groups)) { keep(whole.timings, std::move(part)); }
   keep(whole.overall, overall_section(reported, groups));
   keep(whole.problems, std::move(problems));
-  keep(whole.findings, remark_section(reported, groups));
+  keep(whole.findings, remark_section(groups));
   keep(whole.findings, cliff_section(reported.cases, groups));
   for (auto& part : note_sections(groups)) { keep(whole.findings, std::move(part)); }
   for (auto& part : build_sections(reported.builds)) { keep(whole.builds, std::move(part)); }

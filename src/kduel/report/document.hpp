@@ -56,12 +56,15 @@ document document_of(const result& reported, const std::vector<group>& groups, s
 
 inline constexpr std::size_t few_kernel_rows = 16;
 
+/// What there is to say of a row beyond its cells. judge() speaks for those that fail the result.
+std::vector<phrase> remarks_on(const row& one);
+
 // The makers of its parts. They may return empty sections.
 sections timing_sections(const std::vector<group>& groups);
 sections note_sections(const std::vector<group>& groups);
 section overall_section(const result& reported, const std::vector<group>& groups);
 section cliff_section(const std::vector<case_result>& cases, const std::vector<group>& groups);
-section remark_section(const result& reported, const std::vector<group>& groups);
+section remark_section(const std::vector<group>& groups);
 sections build_sections(const std::vector<build_unit>& units);
 section kernel_section(const build_unit& unit, std::size_t kernel_rows);
 section about_section(const result& reported, const std::vector<group>& groups);

@@ -54,38 +54,6 @@ table_row overall_row(std::string_view label, std::string_view against, const to
            {mean ? figure_text(std::ranges::min(sum.speedups), 4, "x") : no_figure},
            {join(words, ", ")}}};
 }
-
-/// What there is to say of a row beyond its cells. judge() speaks for those that fail the result.
-std::vector<phrase> remarks_on(const row& one, bool gated) {
-  const side_result& side = *one.side;
-  if (one.compared != nullptr && one.compared->verdict != verdict::undecided && one.compared->dropped_blocks == 0) {
-    return {};
-  }
-  const bool is_problem = judge_side(*one.owner, side, gated).code != exit_code::fine;
-  const auto because = [](const std::string& why) { return why.empty() ? "" : ": " + why; };
-  std::vector<phrase> remarks;
-  if (const comparison* compared = one.compared) {
-    if (compared->dropped_blocks > 0) { remarks.push_back({one.pairing() + " lost samples to throttling"}); }
-    if (compared->verdict != verdict::undecided) { return remarks; }
-    if (const double total = compared->total_ratio.value_or(0); total > 1 + compared->threshold) {
-      remarks.push_back(
-          {fmt::format("{} takes {} more time in total", one.pairing(), figure_text(100 * total - 100, 2, "%")),
-           tone::doubtful});
-    }
-    if (!is_problem) {
-      remarks.push_back({one.pairing() + " is undecided" + because(compared->advice), tone::doubtful});
-    }
-  } else if (is_fixed(*one.owner, side)) {
-    remarks.push_back({side.label + " is wrong, and the new side fixes that" + because(is_problem ? "" : side.message),
-                       tone::doubtful});
-  } else if (side.presence) {
-    remarks.push_back(
-        {fmt::format("{} was {}{}", side.label, name_of(*side.presence), because(is_problem ? "" : side.message))});
-  } else if (side.status == side_status::skipped && !is_problem) {
-    remarks.push_back({"skipped" + because(side.message)});
-  }
-  return remarks;
-}
 }  // namespace
 
 section overall_section(const result& reported, const std::vector<group>& groups) {
@@ -143,10 +111,10 @@ section cliff_section(const std::vector<case_result>& cases, const std::vector<g
   return table;
 }
 
-section remark_section(const result& reported, const std::vector<group>& groups) {
+section remark_section(const std::vector<group>& groups) {
   in_order<std::pair<std::string, tone>, std::vector<const case_result*>> remarks;
   for_each_row(groups, [&](const row& one) {
-    for (auto& remark : remarks_on(one, is_gated(reported))) {
+    for (auto& remark : remarks_on(one)) {
       auto& owners = remarks[{std::move(remark.text), remark.tone}];
       if (owners.empty() || owners.back() != one.owner) { owners.push_back(one.owner); }
     }

@@ -1,8 +1,8 @@
 // The rules of each format, on awkward results.
 #include <kduel/report/sample_results.hpp>
 
+#include <kduel/judge/judge.hpp>
 #include <kduel/report/wording.hpp>
-#include <kduel/result/outcome.hpp>
 
 #include <random>
 
@@ -132,6 +132,14 @@ TEST(junit, is_valid_for_any_bytes) {
   expect_all(text, {R"(<failure type="not_measured")", R"(<failure type="regression")"});
 }
 
+TEST(junit, has_one_name_for_one_test_and_counts_skips_only_on_the_suite) {
+  result whole = gate();
+  whole.cases.assign(3, duel({}, 1, 1));
+  expect_all(render(whole, junit),
+             {R"("count: after")", "\"count: after (2)\"", "\"count: after (3)\"",
+              R"(<testsuites name="kduel" tests="6" failures="0" errors="0">)", R"(errors="0" skipped="0">)"});
+}
+
 /// Has what a damaged or edited file may: zeros, huge numbers, missing sides, and long or broken text.
 result awkward_result(std::mt19937& random) {
   const auto pick = [&](const auto& choices) { return choices[random() % choices.size()]; };
@@ -146,9 +154,11 @@ result awkward_result(std::mt19937& random) {
   whole.activity = static_cast<activity>(random() % 5);
   for (auto& one : whole.cases) {
     one.floor_s = number();
+    one.flops = number();
     one.bytes = pick(std::array<std::uint64_t, 3>{0, 1, ~0ULL});
     for (auto& side : one.sides) {
       side.median_s = number();
+      side.host_s = side.collect_s = side.tolerance_used = number();
       if (sometimes()) { side.status = static_cast<side_status>(random() % 5); }
       if (sometimes()) { side.against = "absent"; }
       if (sometimes()) {

@@ -71,7 +71,7 @@ void add_sections(std::string& page, const sections& parts) {
 }  // namespace
 
 std::string render_html(const result& reported) {
-  const std::vector<group> groups = groups_of(reported.cases);
+  const std::vector<group> groups = groups_of(reported);
   const document whole = document_of(reported, groups, many_kernel_rows);
   std::string body;
   add_sections(body, whole.problems);

@@ -4,6 +4,7 @@
 #include <kduel/report/document.hpp>
 #include <kduel/report/wording.hpp>
 
+#include <cmath>
 #include <set>
 
 namespace kduel::report {
@@ -23,7 +24,7 @@ class suite {
   void add(const test_case& test) {
     ++tests_;
     body_ += fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.9f}">)", markup_text(test.class_name),
-                         markup_text(test.name), test.seconds);
+                         unique(markup_text(test.name)), test.seconds);
     if (test.problem.code != exit_code::fine) {
       constexpr std::array kinds{"", "regression", "bad_input", "wrong", "not_measured", "undecided"};
       ++failures_;
@@ -37,15 +38,23 @@ class suite {
   }
 
   [[nodiscard]] std::string finish(const strings& output) const {
-    const std::string counts =
-        fmt::format(R"(name="kduel" tests="{}" failures="{}" errors="0" skipped="{}")", tests_, failures_, skipped_);
+    // Jenkins's schema allows "skipped" on a suite, but not on the list of suites.
+    const std::string counts = fmt::format(R"(name="kduel" tests="{}" failures="{}" errors="0")", tests_, failures_);
     return fmt::format(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0}>\n{1}    {2}\n  "
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0} skipped=\"{1}\">\n{2}    {3}\n "
+        " "
         "</testsuite>\n</testsuites>\n",
-        counts, body_, output_element(output));
+        counts, skipped_, body_, output_element(output));
   }
 
  private:
+  /// GitLab shows only one of the tests that share a name.
+  std::string unique(const std::string& name) {
+    std::string numbered = name;
+    while (!names_.insert(numbered).second) { numbered = fmt::format("{} ({})", name, ++repeats_[name] + 1); }
+    return numbered;
+  }
+
   static std::string output_element(const strings& lines) {
     std::string text;
     for (const auto& line : lines) { text += line.empty() ? "" : (text.empty() ? "" : "\n") + markup_text(line); }
@@ -53,6 +62,8 @@ class suite {
   }
 
   std::string body_;
+  std::set<std::string> names_;
+  std::map<std::string, int> repeats_;
   std::size_t tests_ = 0;
   std::size_t failures_ = 0;
   std::size_t skipped_ = 0;
@@ -66,6 +77,23 @@ std::string row_text(const row& one) {
                      time_text(one.new_s()), figure_text(one.speedup(), 4, "x"),
                      interval_text(one.compared->speedup_interval),
                      one.compared->advice.empty() ? "" : "; " + one.compared->advice);
+}
+
+/// A side can have two rows, which share some of their lines.
+void add_row(strings& output, const row& one) {
+  named_values figures;
+  const auto add_figure = [&](const char* name, std::optional<double> figure) {
+    if (figure && std::isfinite(*figure)) { figures.emplace_back(name, number_value(*figure)); }
+  };
+  add_figure("checked_launches", ratio_of(one.side->checked_launches, 1));
+  add_figure("tolerance_used", one.side->tolerance_used);
+  add_figure("flops_per_s", one.flops_per_s());
+  if (one.owner->throttled && one.owner->sm_clock_mhz) { add_figure("clock_low_mhz", one.owner->sm_clock_mhz->low); }
+  strings lines{row_text(one), to_string(figures)};
+  for (auto& remark : remarks_on(one)) { lines.push_back(std::move(remark.text)); }
+  for (auto& line : lines) {
+    if (!contains(output, line)) { output.push_back(std::move(line)); }
+  }
 }
 
 test_case build_test(const build_unit& unit, const side_build& side) {
@@ -89,13 +117,13 @@ std::string render_junit(const result& reported) {
   std::set<std::string> told;
   auto cliffs = cliffs_by_side(reported.cases);
   for (const auto& owner : reported.cases) {
-    const std::vector<row> rows = rows_of(owner);
+    const std::vector<row> rows = rows_of(reported, owner);
     for (const auto& side : owner.sides) {
       test_case test{owner.id.workload, owner.id.title() + ": " + side.label, side.median_s.value_or(0),
-                     judge_side(owner, side, is_gated(reported))};
+                     judge_side(reported, owner, side)};
       if (side.status == side_status::skipped) { test.skipped = side.message; }
       for (const auto& one : rows) {
-        if (one.side == &side) { test.output.push_back(row_text(one)); }
+        if (one.side == &side) { add_row(test.output, one); }
       }
       test.output.insert(test.output.end(), {side.message, to_string(side.notes)});
       if (cliffs.contains(&side)) { test.output.push_back("cliff: " + cliffs[&side]); }
@@ -109,7 +137,7 @@ std::string render_junit(const result& reported) {
   for (const auto& found : judge(reported).problems) {
     if (!told.contains(found.text)) { tests.add({"result", found.text, 0, found}); }
   }
-  const std::vector<group> groups = groups_of(reported.cases);
+  const std::vector<group> groups = groups_of(reported);
   strings summary;
   for (auto& line : about_section(reported, groups).lines) { summary.push_back(std::move(line.text)); }
   for (const auto& one : overall_section(reported, groups).rows) {

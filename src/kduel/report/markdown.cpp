@@ -138,7 +138,7 @@ std::string command_text(const std::string& command) {
 }  // namespace
 
 std::string render_markdown(const result& reported) {
-  const document whole = document_of(reported, groups_of(reported.cases), few_kernel_rows);
+  const document whole = document_of(reported, groups_of(reported), few_kernel_rows);
   const std::string verdict = "## " + escaped(whole.verdict.text, longest_line) + "\n";
   const std::string command = command_text(reported.command);
 

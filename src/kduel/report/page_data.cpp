@@ -59,7 +59,7 @@ std::string speedup_entry(const row& one) {
   const interval bounds = one.compared->speedup_interval.value_or(interval{});
   return fmt::format(R"({{"name":{},"side":{},"value":{},"low":{},"high":{},"verdict":"{}"}})",
                      string_entry(one.pairing()), string_entry(one.side->label), *one.speedup(), positive(bounds.low),
-                     positive(bounds.high), one.state());
+                     positive(bounds.high), name_of(one.compared->verdict));
 }
 
 std::string case_entry(const case_result& owner, const group::member& member) {

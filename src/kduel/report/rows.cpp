@@ -44,10 +44,16 @@ std::string row::pairing() const {
 
 std::optional<double> row::old_s() const {
   if (compared != nullptr && compared->old_median_s > 0) { return compared->old_median_s; }
-  return is_stored() || side->against.empty() ? std::nullopt : time_of(owner->find_side(side->against));
+  return time_of(old_side());
 }
 
-std::optional<double> row::new_s() const { return time_of(side); }
+std::optional<double> row::new_s() const {
+  return compared != nullptr && compared->new_median_s > 0 ? compared->new_median_s : time_of(side);
+}
+
+const side_result* row::old_side() const {
+  return is_stored() || side->against.empty() ? nullptr : owner->find_side(side->against);
+}
 
 std::optional<double> row::speedup() const {
   return compared == nullptr ? std::nullopt : ratio_of(compared->speedup, 1);
@@ -55,45 +61,55 @@ std::optional<double> row::speedup() const {
 
 std::optional<double> row::bytes_per_s() const { return ratio_of(static_cast<double>(owner->bytes), new_s()); }
 
+std::optional<double> row::flops_per_s() const { return ratio_of(owner->flops, new_s()); }
+
 std::optional<double> row::share_of_floor() const { return ratio_of(owner->floor_s, new_s()); }
 
+std::string_view row::status() const {
+  return side->status == side_status::ok && side->unchecked ? "unchecked" : name_of(side->status);
+}
+
 std::string_view row::state() const {
+  if (compared != nullptr && compared->verdict == verdict::slower) { return name_of(compared->verdict); }
+  if (side->unchecked) { return status(); }
   if (compared != nullptr) { return name_of(compared->verdict); }
   if (is_fixed(*owner, *side)) { return "fixed"; }
   if (side->presence && side->status <= side_status::skipped) { return name_of(*side->presence); }
-  return name_of(side->status);
+  return status();
 }
 
 tone row::tone() const {
+  const double amiss = badness();
+  if (amiss > 0) { return amiss < 2 ? tone::doubtful : tone::bad; }
   if (compared != nullptr && compared->verdict == verdict::faster) { return tone::good; }
-  if (badness() == 0) { return side->status == side_status::skipped ? tone::quiet : tone::normal; }
-  return badness() < 2 ? tone::doubtful : tone::bad;
+  return side->status == side_status::skipped ? tone::quiet : tone::normal;
 }
 
 double row::badness() const {
-  if (compared != nullptr) {
-    if (compared->verdict < verdict::undecided) { return 0; }
+  if (is_fixed(*owner, *side)) { return 0.5; }
+  const exit_code code = judge_side(*whole, *owner, *side).code;
+  if (code == exit_code::wrong) { return 4; }
+  if (code == exit_code::not_measured) { return 3; }
+  if (compared != nullptr && compared->verdict >= verdict::undecided) {
     return (compared->verdict == verdict::slower ? 2 : 1) + 0.5 / (1 + speedup().value_or(1));
   }
-  if (side->status == side_status::ok) { return 0; }
-  if (side->status == side_status::wrong) { return is_fixed(*owner, *side) ? 0.5 : 4; }
-  return judge_side(*owner, *side, true).code == exit_code::fine ? 0 : 3;
+  return side->unchecked ? 0.5 : 0;
 }
 
-std::vector<row> rows_of(const case_result& owner) {
+std::vector<row> rows_of(const result& whole, const case_result& owner) {
   std::vector<row> rows;
   for (const auto& side : owner.sides) {
     // As in judge_side(), a side that failed has no verdict, whatever else the file says of it.
     const bool ok = side.status == side_status::ok;
-    if (ok && side.paired) { rows.push_back({&owner, &side, &*side.paired}); }
-    if (ok && side.stored) { rows.push_back({&owner, &side, &*side.stored}); }
+    if (ok && side.paired) { rows.push_back({&whole, &owner, &side, &*side.paired}); }
+    if (ok && side.stored) { rows.push_back({&whole, &owner, &side, &*side.stored}); }
     if (ok && (side.paired || side.stored)) { continue; }
     const auto shows_it = [&](const side_result& other) {
       return other.against == side.label && (other.paired || !other.stored);
     };
-    const bool implied = ok && side.against.empty() && !side.presence && side.median_s && !side.label.empty() &&
-                         std::ranges::any_of(owner.sides, shows_it);
-    rows.push_back({&owner, &side, nullptr, implied});
+    const bool implied = ok && !side.unchecked && side.against.empty() && !side.presence && side.median_s &&
+                         !side.label.empty() && std::ranges::any_of(owner.sides, shows_it);
+    rows.push_back({&whole, &owner, &side, nullptr, implied});
   }
   return rows;
 }
@@ -123,7 +139,8 @@ std::int64_t most_of(const side_build& side, std::int64_t kernel_facts::* fact) 
   return most;
 }
 
-std::vector<group> groups_of(const std::vector<case_result>& cases) {
+std::vector<group> groups_of(const result& whole) {
+  const std::vector<case_result>& cases = whole.cases;
   std::vector<group> groups;
   std::map<strings, std::size_t> by_axes;
   std::vector<named_values> places;
@@ -132,7 +149,7 @@ std::vector<group> groups_of(const std::vector<case_result>& cases) {
     for (const auto& [name, given] : places.emplace_back(one.id.coordinates())) { names.push_back(name); }
     const auto [found, is_new] = by_axes.try_emplace(std::move(names), groups.size());
     if (is_new) { groups.emplace_back(); }
-    groups[found->second].members.push_back({places.size() - 1, {}, rows_of(one)});
+    groups[found->second].members.push_back({places.size() - 1, {}, rows_of(whole, one)});
   }
   for (auto& one : groups) { split_axes(one, cases, places); }
   return groups;

@@ -1,8 +1,8 @@
 // A result flattened to one row a comparison, which is what every format lists.
 #pragma once
 
+#include <kduel/judge/judge.hpp>
 #include <kduel/result/cliffs.hpp>
-#include <kduel/result/outcome.hpp>
 
 namespace kduel::report {
 
@@ -12,6 +12,7 @@ constexpr auto names_of(tone /*tag*/) { return std::array{"normal", "quiet", "go
 
 /// One comparison of a side, or a side that has none. It points into the result.
 struct row {
+  const result* whole = nullptr;
   const case_result* owner = nullptr;
   const side_result* side = nullptr;
   const comparison* compared = nullptr;
@@ -29,6 +30,13 @@ struct row {
   [[nodiscard]] std::optional<double> new_s() const;
   [[nodiscard]] std::optional<double> speedup() const;
   [[nodiscard]] std::optional<double> bytes_per_s() const;
+  [[nodiscard]] std::optional<double> flops_per_s() const;
+
+  /// The old side of a paired row, or null.
+  [[nodiscard]] const side_result* old_side() const;
+
+  /// "unchecked" for an `ok` side that is.
+  [[nodiscard]] std::string_view status() const;
 
   /// Floor time / side time.
   [[nodiscard]] std::optional<double> share_of_floor() const;
@@ -41,7 +49,7 @@ struct row {
   [[nodiscard]] double badness() const;
 };
 
-std::vector<row> rows_of(const case_result& owner);
+std::vector<row> rows_of(const result& whole, const case_result& owner);
 
 /// "bins 256 to 257", for the side that is slower after each cliff.
 std::map<const side_result*, std::string> cliffs_by_side(const std::vector<case_result>& cases);
@@ -69,7 +77,7 @@ struct group {
 };
 
 /// In the order of the cases.
-std::vector<group> groups_of(const std::vector<case_result>& cases);
+std::vector<group> groups_of(const result& whole);
 
 template <class Visitor>
 void for_each_row(const std::vector<group>& groups, Visitor visit) {

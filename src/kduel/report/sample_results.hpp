@@ -11,8 +11,11 @@ inline constexpr std::array all_formats{report_format::table, report_format::md,
                                         report_format::csv, report_format::junit};
 
 inline side_result timed_side(const std::string& label, double seconds) {
-  return {
-      .label = label, .variant = label, .median_s = seconds, .samples_s = {seconds * 0.99, seconds, seconds * 1.02}};
+  return {.label = label,
+          .variant = label,
+          .checked_launches = 600,
+          .median_s = seconds,
+          .samples_s = {seconds * 0.99, seconds, seconds * 1.02}};
 }
 
 inline comparison compared(double old_s, double new_s, method how = method::paired) {
@@ -33,7 +36,12 @@ inline case_result duel(named_values axes, double old_s, double new_s) {
 }
 
 inline void fail(side_result& side, side_status status, const std::string& message) {
-  side = {.label = side.label, .role = side.role, .against = side.against, .status = status, .message = message};
+  side = {.label = side.label,
+          .role = side.role,
+          .against = side.against,
+          .status = status,
+          .message = message,
+          .checked_launches = side.checked_launches};
 }
 
 /// Twice as fast, 8 times as fast after the old side's cliff, and half as fast.

@@ -160,7 +160,7 @@ void print(screen& out, const sections& parts) {
 
 std::string render_terminal(const result& reported, bool colour) {
   screen out(colour);
-  const document whole = document_of(reported, groups_of(reported.cases), few_kernel_rows);
+  const document whole = document_of(reported, groups_of(reported), few_kernel_rows);
   // What matters most comes last, where it stays on the screen.
   for (const sections* parts :
        {&whole.about, &whole.timings, &whole.builds, &whole.findings, &whole.overall, &whole.problems}) {

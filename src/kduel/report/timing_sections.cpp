@@ -26,6 +26,18 @@ table_row& add_row(section& table, const group::member& member) {
   return added;
 }
 
+/// The columns after the verdict.
+void add_rates(std::vector<phrase>& cells, const row& shown) {
+  const case_result& owner = *shown.owner;
+  cells.push_back({figure_text(ratio_of(shown.flops_per_s(), 1e12), 3)});
+  cells.push_back({figure_text(ratio_of(shown.bytes_per_s(), 1e9), 3)});
+  // The floor only moves bytes, so for a kernel that is bound by arithmetic a small share of it would read as a fault.
+  cells.push_back({share_text(owner.flops > 0 ? std::nullopt : shown.share_of_floor())});
+  cells.push_back({share_text(shown.side->tolerance_used)});
+  const bool clock_fell = owner.throttled && owner.sm_clock_mhz;
+  cells.push_back({clock_fell ? figure_text(owner.sm_clock_mhz->low, 1) : no_figure, tone::doubtful});
+}
+
 section times_table(const group& one) {
   std::set<std::string_view> labels;
   std::set<std::string_view> opponents;
@@ -48,7 +60,8 @@ section times_table(const group& one) {
   for (const char* name : {"old", opponents.empty() ? "time" : "new", "speedup", "interval"}) {
     table.columns.push_back({name});
   }
-  table.columns.insert(table.columns.end(), {{"verdict", column_kind::word}, {"GB/s"}, {"floor"}});
+  table.columns.insert(table.columns.end(),
+                       {{"verdict", column_kind::word}, {"TFLOP/s"}, {"GB/s"}, {"floor"}, {"tolerance"}, {"MHz"}});
 
   for (const auto& member : one.members) {
     for (const auto& shown : member.rows) {
@@ -63,8 +76,7 @@ section times_table(const group& one) {
       cells.push_back(
           {interval_text(shown.compared != nullptr ? shown.compared->speedup_interval : std::nullopt), tone::quiet});
       cells.push_back({std::string(shown.state()), shown.tone()});
-      cells.push_back({figure_text(ratio_of(shown.bytes_per_s(), 1e9), 3)});
-      cells.push_back({share_text(shown.share_of_floor())});
+      add_rates(cells, shown);
     }
   }
   table.drop_empty_columns();
@@ -91,13 +103,15 @@ section notes_table(const group& one) {
   for (const auto& [label, uses] : by_label) {
     named_values constant = *uses.front().second;
     for (const auto& use : uses) {
-      std::erase_if(constant, [&](const auto& note) { return std::ranges::count(*use.second, note) == 0; });
+      const std::set noted(use.second->begin(), use.second->end());
+      std::erase_if(constant, [&](const auto& note) { return !noted.contains(note); });
     }
+    const std::map constant_by_name(constant.begin(), constant.end());
     if (!constant.empty()) { table.lines.push_back({fmt::format("{}: {}", label, to_string(constant))}); }
     named_values last;
     for (const auto& [member, notes] : uses) {
       named_values varying = *notes;
-      std::erase_if(varying, [&](const auto& note) { return find_value(constant, note.first) != nullptr; });
+      std::erase_if(varying, [&](const auto& note) { return constant_by_name.contains(note.first); });
       if (varying == last) { continue; }
       auto& cells = add_row(table, *member).cells;
       cells.insert(cells.begin(), {std::string(label)});

@@ -1,5 +1,9 @@
-kduel_stage(result SOURCES baseline.cpp cliffs.cpp file.cpp merge.cpp outcome.cpp result_json.cpp USES kduel_base kduel_stats)
+kduel_stage(result
+  SOURCES baseline.cpp baseline_checks.cpp cliffs.cpp file.cpp match.cpp merge.cpp migration.cpp repeats.cpp
+          result_json.cpp select.cpp timers.cpp
+  USES kduel_base kduel_stats)
 add_subdirectory(import)
 
-kduel_test(result_test SOURCES result_test.cpp LIBRARIES kduel_result)
-set_source_files_properties(result_test.cpp PROPERTIES COMPILE_DEFINITIONS KDUEL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# What a comparison or a merge means is easiest to see in the exit code, so these tests ask the judge.
+kduel_test(result_test SOURCES baseline_test.cpp cliffs_test.cpp file_test.cpp merge_test.cpp LIBRARIES kduel_judge)
+set_source_files_properties(file_test.cpp PROPERTIES COMPILE_DEFINITIONS KDUEL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

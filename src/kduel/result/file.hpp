@@ -6,6 +6,7 @@
 
 namespace kduel {
 
+/// Cuts absolute paths out of all text, as a journal does.
 std::string serialize(const result& saved);
 
 /// Reads a kduel result or journal, NVBench JSON or Google Benchmark JSON. Anything else fails as bad input.

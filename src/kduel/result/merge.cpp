@@ -1,7 +1,7 @@
 #include <kduel/result/merge.hpp>
 
-#include <kduel/result/match.hpp>
-#include <kduel/stats/order.hpp>
+#include <kduel/result/repeats.hpp>
+#include <kduel/result/timers.hpp>
 
 #include <algorithm>
 #include <set>
@@ -10,7 +10,7 @@
 namespace kduel {
 
 namespace {
-constexpr std::string_view gap_notice = "missing shards: ";
+constexpr std::string_view any_build_remedy = "give --any-build if they are only separate builds";
 
 /// The shard numbers that its records lack. None means that it holds whole runs.
 std::vector<int> gaps_in(const std::vector<run_record>& runs) {
@@ -38,9 +38,8 @@ void require_distinct(const std::vector<named_result>& inputs, bool any_build) {
           fail_input("{} is a shard of another sweep, revision or shard count than {}", name, *shards.begin()->second);
         }
         if (run.code != first_piece->code && !any_build) {
-          fail_input(
-              "{} was measured on other code or inputs than {}; give --any-build if they are only separate builds",
-              name, *shards.begin()->second);
+          fail_input("{} was measured on other code or inputs than {}; {}", name, *shards.begin()->second,
+                     any_build_remedy);
         }
         if (const auto [other, is_new] = shards.emplace(run.shard, &name); !is_new) {
           fail_input("shard {}/{} is given twice, in {} and {}; to join repeated runs, merge each run's shards first",
@@ -54,44 +53,53 @@ void require_distinct(const std::vector<named_result>& inputs, bool any_build) {
   }
 }
 
-/// A finished shard is complete. So is a merge of such shards, but for its gaps.
-bool is_finished(const result& input) {
-  return input.complete ||
-         std::ranges::any_of(input.notices, [](const auto& text) { return text.starts_with(gap_notice); });
-}
+/// The cases of one whole run or baseline, and the code that they were measured on.
+struct repeat {
+  std::string name;
+  std::set<std::string> codes;  // none for a file of another tool
+  std::vector<case_result> cases;
+};
 
-void keep_worse(std::optional<comparison>& kept, const std::optional<comparison>& other) {
-  const auto badness = [](const comparison& one) {
-    return std::pair(one.verdict, one.admits_large_slowdown(one.threshold));
-  };
-  if (other && (!kept || badness(*other) > badness(*kept))) { kept = other; }
-  if (kept) { kept->launches_per_block = 0; }  // the samples of several runs no longer form its blocks
-}
-
-void add_repeat(side_result& kept, side_result repeat) {
-  if (repeat.status != side_status::ok || kept.status != side_status::ok) {
-    if (repeat.status > kept.status) { kept = std::move(repeat); }
-    return;
+repeat repeat_of(std::string name, const std::vector<run_record>& runs, std::vector<case_result> cases) {
+  repeat made{std::move(name), {}, std::move(cases)};
+  for (const auto& run : runs) {
+    if (!run.code.empty()) { made.codes.insert(run.code); }
   }
-  kept.run_medians_s = run_medians(kept);
-  std::ranges::copy(run_medians(repeat), std::back_inserter(kept.run_medians_s));
-  if (!kept.run_medians_s.empty()) { kept.median_s = median(kept.run_medians_s); }
-  kept.samples_s.insert(kept.samples_s.end(), repeat.samples_s.begin(), repeat.samples_s.end());
-  keep_worse(kept.paired, repeat.paired);
-  keep_worse(kept.stored, repeat.stored);
+  return made;
 }
 
-void add_repeat(case_result& kept, case_result repeat) {
-  kept.sampling_s += repeat.sampling_s;
-  if (repeat.floor_s) { kept.floor_s = std::min(kept.floor_s.value_or(*repeat.floor_s), *repeat.floor_s); }
-  for (auto& side : repeat.sides) {
-    const auto namesake = std::ranges::find(kept.sides, side.label, &side_result::label);
-    if (namesake == kept.sides.end()) {
-      kept.sides.push_back(std::move(side));
-    } else {
-      add_repeat(*namesake, std::move(side));
+/// A baseline may hold several sweeps or builds, and grows by a run of any of them.
+void require_same_code(const repeat& first, const repeat& second) {
+  if (!std::ranges::includes(first.codes, second.codes) && !std::ranges::includes(second.codes, first.codes)) {
+    fail_input("{} was measured on other code or inputs than {}, so it is no repeat; {}", second.name, first.name,
+               any_build_remedy);
+  }
+}
+
+std::vector<case_result> join_repeats(std::vector<repeat> repeats, const case_matcher& matcher, bool any_build) {
+  std::vector<case_result> joined;
+  std::unordered_map<std::string, std::size_t> positions;
+  std::map<std::pair<std::size_t, std::string>, const repeat*> first_with_side;
+  stored_timers timers(matcher);
+  for (auto& run : repeats) {
+    timers.require_same(ids_of(run.cases));
+    timers.learn(run.cases);
+    std::unordered_map<std::string, int> occurrences;  // a case that stands twice in one run is not a second run
+    for (auto& one : run.cases) {
+      const std::string key = matcher.key(one.id);
+      const auto [position, is_new] = positions.emplace(fmt::format("{} {}", occurrences[key]++, key), joined.size());
+      for (const auto& side : one.sides) {
+        const repeat* first = first_with_side.try_emplace({position->second, side.label}, &run).first->second;
+        if (first != &run && !any_build) { require_same_code(*first, run); }
+      }
+      if (is_new) {
+        joined.push_back(std::move(one));
+      } else {
+        add_repeat(joined[position->second], std::move(one));
+      }
     }
   }
+  return joined;
 }
 
 /// Shards were dealt cases in turn, so taking them in turn restores the sweep's order.
@@ -108,21 +116,34 @@ std::vector<case_result> interleave(std::vector<result*> pieces) {
   return cases;
 }
 
+void add_difference(std::vector<build_difference>& all, build_difference added) {
+  const auto facts = [](const build_difference& one) {
+    return std::tie(one.old_build, one.new_build, one.files, one.same_code, one.stood_in, one.uncovered);
+  };
+  if (std::ranges::none_of(all, [&](const auto& other) { return facts(other) == facts(added); })) {
+    all.push_back(std::move(added));
+  }
+}
+
 void add_summary(result& merged, result& input) {
-  merged.complete = merged.complete && is_finished(input);
+  merged.complete = merged.complete && (input.complete || input.gaps);
   std::ranges::copy(input.runs, std::back_inserter(merged.runs));
   for (auto& notice : input.notices) {
-    if (!notice.starts_with(gap_notice) && !contains(merged.notices, notice)) {
-      merged.notices.push_back(std::move(notice));
-    }
+    if (!contains(merged.notices, notice)) { merged.notices.push_back(std::move(notice)); }
+  }
+  for (auto& difference : input.differences) { add_difference(merged.differences, std::move(difference)); }
+  if (!input.cases.empty()) {
+    // One file's waiver must not excuse what another lacks.
+    merged.waivers = {merged.waivers.removed && input.waivers.removed, merged.waivers.added && input.waivers.added};
+    if (input.selection != merged.selection) { merged.selection.clear(); }
   }
   for (auto& unit : input.builds) {
     const auto same = std::ranges::find_if(
         merged.builds, [&](const auto& other) { return other.name == unit.name && other.workload == unit.workload; });
-    const auto passes_limit = [](const side_build& side) { return !side.limits_exceeded.empty(); };
+    const auto exceeds_limit = [](const side_build& side) { return !side.limits_exceeded.empty(); };
     if (same == merged.builds.end()) {
       merged.builds.push_back(std::move(unit));
-    } else if (std::ranges::any_of(unit.sides, passes_limit)) {
+    } else if (std::ranges::any_of(unit.sides, exceeds_limit)) {
       *same = std::move(unit);
     }
   }
@@ -138,11 +159,11 @@ result merge_results(std::vector<named_result> inputs, merge_leniency allowed) {
                 .depth = first.depth,
                 .command = first.command,
                 .environment = first.environment,
-                .selection = first.selection,
-                .differences = first.differences};
+                .waivers = first.waivers,
+                .selection = first.selection};
 
   case_matcher matcher;
-  std::vector<std::vector<case_result>> repeats;
+  std::vector<repeat> repeats;
   std::vector<result*> pieces;
   std::vector<run_record> piece_runs;
   for (auto& [name, input] : inputs) {
@@ -151,39 +172,22 @@ result merge_results(std::vector<named_result> inputs, merge_leniency allowed) {
     if (!input.cases.empty() && input.depth != merged.depth) {
       fail_input("{} was not taken as far as {} was", name, inputs.front().name);
     }
-    if (!input.cases.empty() && input.selection != merged.selection) { merged.selection.clear(); }
-    matcher.learn_defaults(input);
+    matcher.learn_defaults(input.axis_defaults);
     add_summary(merged, input);
     if (gaps_in(input.runs).empty()) {
-      repeats.push_back(std::move(input.cases));
+      repeats.push_back(repeat_of(name, input.runs, std::move(input.cases)));
     } else {
       pieces.push_back(&input);
       std::ranges::copy(input.runs, std::back_inserter(piece_runs));
     }
   }
-  repeats.push_back(interleave(pieces));
+  repeats.push_back(repeat_of("the sharded run", piece_runs, interleave(pieces)));
   merged.axis_defaults = matcher.defaults();
-  if (const auto gaps = gaps_in(piece_runs); !gaps.empty()) {
-    if (merged.complete) {
-      merged.notices.push_back(fmt::format("{}{} of {}", gap_notice, fmt::join(gaps, ", "), piece_runs.front().shards));
-    }
+  if (auto gaps = gaps_in(piece_runs); !gaps.empty()) {
+    if (merged.complete) { merged.gaps = {std::move(gaps), piece_runs.front().shards}; }
     merged.complete = false;
   }
-
-  std::unordered_map<std::string, std::size_t> positions;
-  for (auto& cases : repeats) {
-    std::unordered_map<std::string, int> occurrences;  // a case that stands twice in one run is not a second run
-    for (auto& one : cases) {
-      const std::string key = matcher.key(one.id);
-      const auto [position, is_new] =
-          positions.emplace(fmt::format("{} {}", occurrences[key]++, key), merged.cases.size());
-      if (is_new) {
-        merged.cases.push_back(std::move(one));
-      } else {
-        add_repeat(merged.cases[position->second], std::move(one));
-      }
-    }
-  }
+  merged.cases = join_repeats(std::move(repeats), matcher, allowed.any_build);
   return merged;
 }
 

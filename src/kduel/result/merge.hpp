@@ -15,7 +15,8 @@ struct merge_leniency {
   bool any_build = false;
 };
 
-/// Fails as bad input on a shard or a run that is given twice. Missing shards make the result incomplete.
+/// Fails as bad input on a shard or a run that is given twice, and on repeats with other code or another timer.
+/// Missing shards make the result incomplete.
 result merge_results(std::vector<named_result> inputs, merge_leniency allowed);
 
 }  // namespace kduel

@@ -3,8 +3,9 @@
 
 #include <kduel/base/case_id.hpp>
 #include <kduel/compile/build_facts.hpp>
-#include <kduel/stats/verdict.hpp>
+#include <kduel/stats/stored.hpp>
 
+#include <algorithm>
 #include <map>
 
 namespace kduel {
@@ -25,14 +26,14 @@ enum class method { paired, runs, threshold };
 constexpr auto names_of(method /*tag*/) { return std::array{"paired", "runs", "threshold"}; }
 
 /// What the outputs were held against. `none` is for files of other tools, and cases that never ran.
-enum class oracle { none, reference, old_side };
-constexpr auto names_of(oracle /*tag*/) { return std::array{"none", "reference", "old_side"}; }
+enum class oracle { none, reference, old_side, baseline };
+constexpr auto names_of(oracle /*tag*/) { return std::array{"none", "reference", "old_side", "baseline"}; }
 
 struct comparison : finding {
   kduel::method method = method::paired;
   double threshold = default_threshold;
   double old_median_s = 0;
-  double new_median_s = 0;  // paired only: old_median_s / speedup, so that the two times agree with their ratio
+  double new_median_s = 0;  // old_median_s / speedup, so that the two times agree with their ratio; or 0
 
   // Paired only. Block i is the new side's samples from i x launches_per_block, and the old side's from
   // old_samples_from further on.
@@ -45,6 +46,18 @@ struct comparison : finding {
   bool from_call = false;   // one of the two waits for the GPU, so both were timed from the call to the end
 
   std::string advice;  // for `undecided`: the command that samples for longer, or what else to do
+
+  /// Undecided, and with too much in doubt to pass a gate.
+  [[nodiscard]] bool may_be_much_slower() const {
+    return verdict == verdict::undecided &&
+           (method == method::paired ? admits_large_slowdown(threshold) : shows_large_slowdown(*this, threshold));
+  }
+};
+
+/// How a side ended in one of several merged runs.
+struct failed_run {
+  side_status status = side_status::error;
+  std::string message;
 };
 
 struct side_result {
@@ -69,10 +82,16 @@ struct side_result {
 
   std::optional<double> median_s;  // absent unless the side was right, and timed
   std::vector<double> samples_s;
-  std::vector<double> run_medians_s;  // one a run, once repeated runs have been merged
+  std::vector<double> run_medians_s;            // one a run, once repeated runs have been merged
+  std::optional<kduel::failed_run> failed_run;  // the worst, where other merged runs were right
+
+  // Files of other tools only.
+  std::optional<moments> stated;  // what the file says of its samples or repetitions
+  bool time_is_mean = false;      // it states no median, so median_s holds the mean
 
   std::optional<comparison> paired;  // with `against`
   std::optional<comparison> stored;  // with its namesake in a baseline
+  std::string baseline_fault;        // why that namesake could not be compared with
 };
 
 struct case_result {
@@ -89,7 +108,14 @@ struct case_result {
   bool same_answer = false;    // both seeds gave one answer
   std::string input_digest;    // of the first seed's inputs
   std::map<std::string, std::string> output_digests;  // of the right answer to them, by name; empty for an inexact one
+  bool launches_uncounted = false;  // it comes from format 1 or another tool, which have no checked_launches
   std::vector<side_result> sides;
+
+  /// By the workload itself, which is the one way for a case to need no evidence.
+  [[nodiscard]] bool is_skipped() const {
+    const auto skips = [](const side_result& side) { return side.status == side_status::skipped; };
+    return oracle == oracle::none && !sides.empty() && std::ranges::all_of(sides, skips);
+  }
 
   [[nodiscard]] const side_result* find_side(std::string_view label) const {
     for (const auto& side : sides) {
@@ -137,6 +163,16 @@ struct waivers {
   bool added = false;    // --allow-new
 };
 
+/// The first of the shards that a merge was not given.
+struct shard_gaps {
+  std::vector<int> missing;
+  int shards = 1;
+
+  [[nodiscard]] std::string text() const {
+    return fmt::format("missing shards: {} of {}", fmt::join(missing, ", "), shards);
+  }
+};
+
 enum class activity { run, gate, compare, build, merge };
 constexpr auto names_of(activity /*tag*/) { return std::array{"run", "gate", "compare", "build", "merge"}; }
 
@@ -153,6 +189,7 @@ struct result {
   std::string command;  // repeats it, quoted for a shell
   kduel::environment environment;
   std::vector<run_record> runs;
+  std::optional<shard_gaps> gaps;  // where nothing else keeps it from being complete
   kduel::waivers waivers;
   kduel::selection selection;                         // what -a chose
   std::map<std::string, named_values> axis_defaults;  // by workload

@@ -2,6 +2,7 @@
 
 #include <kduel/stats/order.hpp>
 
+#include <cmath>
 #include <set>
 
 namespace kduel {
@@ -61,8 +62,14 @@ comparison read_comparison(const json& object) {
 }
 }  // namespace
 
-void to_json(json& pair, const interval& bounds) { pair = json::array({bounds.low, bounds.high}); }
+void to_json(json& pair, const interval& bounds) {
+  const auto finite = [](double bound) { return std::fmin(bound, 1e308); };  // or it would be written as null
+  pair = json::array({finite(bounds.low), finite(bounds.high)});
+}
 void from_json(const json& pair, interval& bounds) { bounds = {pair.at(0).get<double>(), pair.at(1).get<double>()}; }
+
+KDUEL_RECORD(moments, mean_s, deviation_s, count)
+KDUEL_RECORD(failed_run, status, message)
 
 void to_json(json& object, const side_result& side) {
   object["label"] = side.label;
@@ -84,6 +91,10 @@ void to_json(json& object, const side_result& side) {
   // A side's first comparison is written flat, so that scripts find "verdict" in one place.
   if (side.paired || side.stored) { write_comparison(object, side.paired ? *side.paired : *side.stored); }
   if (side.paired && side.stored) { write_comparison(object["baseline"], *side.stored); }
+  write_member(object, "baseline_fault", side.baseline_fault);
+  write_member(object, "failed_run", side.failed_run);
+  write_member(object, "stated", side.stated);
+  write_flag(object, "time_is_mean", side.time_is_mean);
   write_member(object, "run_medians_s", side.run_medians_s);
   object["samples_s"] = side.samples_s;
 }
@@ -106,6 +117,10 @@ void from_json(const json& object, side_result& side) {
   read_member(object, "collect_s", side.collect_s);
   read_member(object, "from_call", side.from_call);
   read_member(object, "median_s", side.median_s);
+  read_member(object, "baseline_fault", side.baseline_fault);
+  read_member(object, "failed_run", side.failed_run);
+  read_member(object, "stated", side.stated);
+  read_member(object, "time_is_mean", side.time_is_mean);
   read_member(object, "run_medians_s", side.run_medians_s);
   read_member(object, "samples_s", side.samples_s);
   require_times(side.samples_s);
@@ -135,6 +150,7 @@ void to_json(json& object, const case_result& one) {
   write_flag(object, "same_answer", one.same_answer);
   write_member(object, "input_digest", one.input_digest);
   write_member(object, "output_digests", one.output_digests);
+  write_flag(object, "launches_uncounted", one.launches_uncounted);
   object["sides"] = one.sides;
 }
 
@@ -153,6 +169,7 @@ void from_json(const json& object, case_result& one) {
   read_member(object, "same_answer", one.same_answer);
   read_member(object, "input_digest", one.input_digest);
   read_member(object, "output_digests", one.output_digests);
+  read_member(object, "launches_uncounted", one.launches_uncounted);
   object.at("sides").get_to(one.sides);
   std::set<std::string_view> labels;
   for (auto& side : one.sides) {
@@ -170,6 +187,7 @@ KDUEL_RECORD(environment, gpu, cpu, driver, compiler, commit, tool, date)
 KDUEL_RECORD(run_record, id, sweep, code, shard, shards)
 KDUEL_RECORD(build_difference, old_build, new_build, files, same_code, stood_in, uncovered)
 KDUEL_RECORD(waivers, removed, added)
+KDUEL_RECORD(shard_gaps, missing, shards)
 
 void write_summary(json& object, const result& whole) {
   object["complete"] = whole.complete;
@@ -178,6 +196,7 @@ void write_summary(json& object, const result& whole) {
   object["command"] = whole.command;
   object["environment"] = whole.environment;
   object["runs"] = whole.runs;
+  write_member(object, "gaps", whole.gaps);
   object["waivers"] = whole.waivers;
   write_member(object, "selection", whole.selection);
   write_member(object, "axis_defaults", whole.axis_defaults);
@@ -193,6 +212,7 @@ void read_summary(const json& object, result& whole) {
   read_member(object, "command", whole.command);
   read_member(object, "environment", whole.environment);
   read_member(object, "runs", whole.runs);
+  read_member(object, "gaps", whole.gaps);
   read_member(object, "waivers", whole.waivers);
   read_member(object, "selection", whole.selection);
   read_member(object, "axis_defaults", whole.axis_defaults);

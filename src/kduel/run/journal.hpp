@@ -2,7 +2,7 @@
 #pragma once
 
 #include <kduel/base/files.hpp>
-#include <kduel/result/outcome.hpp>
+#include <kduel/judge/judge.hpp>
 
 namespace kduel {
 

@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 namespace kduel {
 namespace {
@@ -75,20 +76,69 @@ TEST(student_quantile, matches_published_tables) {
   EXPECT_NEAR(student_quantile(0.005, 30), 2.750, 1e-3);
 }
 
-TEST(judge_runs, allows_five_percent_more_with_few_runs) {
-  const auto judged = [](double time) { return judge_runs(std::vector{1.0}, std::vector{time}, {}).verdict; };
-  EXPECT_EQ(judged(1.069), verdict::not_slower);
-  EXPECT_EQ(judged(1.071), verdict::slower);
-  EXPECT_EQ(judged(1.01), verdict::same);
-  EXPECT_EQ(judged(0.9), verdict::faster);
+stored_times of_samples(const std::vector<double>& samples, bool are_repetitions) {
+  return {{median(samples)}, moments_of(samples), are_repetitions};
 }
 
-TEST(judge_runs, is_sharper_with_steady_runs_and_no_laxer_with_noisy_ones) {
-  EXPECT_EQ(judge_runs(std::vector{1.0, 1.002, 0.998, 1.001, 0.999}, std::vector{1.04}, {}).verdict, verdict::slower);
-  EXPECT_EQ(judge_runs(std::vector{1.0, 1.2, 0.8, 1.1, 0.9}, std::vector{1.15}, {}).verdict, verdict::undecided);
+TEST(moments, of_two_parts_are_those_of_the_whole) {
+  EXPECT_NEAR(moments_of(std::vector{1.0, 3.0, 5.0}).deviation_s, 2, 1e-12);
+  for (int trial = 0; trial < 100; ++trial) {
+    rng random(4, trial);
+    std::vector<double> times(1 + random.below(30));
+    for (double& time : times) { time = std::exp(normal(random)); }
+    const auto cut = random.below(times.size() + 1);
+    const moments joined = pooled(moments_of(std::span(times).first(cut)), moments_of(std::span(times).subspan(cut)));
+    EXPECT_NEAR(joined.mean_s, std::reduce(times.begin(), times.end()) / times.size(), 1e-9);
+    EXPECT_NEAR(joined.deviation_s, moments_of(times).deviation_s, 1e-9);
+  }
 }
 
-TEST(judge_runs, seldom_calls_a_whole_sweep_of_unchanged_code_slower) {
+TEST(judge_stored, is_undecided_within_five_percent_beyond_the_threshold) {
+  const auto judged = [](double time) { return judge_stored({{1.0}}, {{time}}, {}); };
+  EXPECT_EQ(judged(1.069).verdict, verdict::undecided);
+  EXPECT_EQ(judged(1.071).verdict, verdict::slower);
+  EXPECT_EQ(judged(1.01).verdict, verdict::same);
+  EXPECT_EQ(judged(0.96).verdict, verdict::not_slower);
+  EXPECT_EQ(judged(0.9).verdict, verdict::faster);
+  EXPECT_FALSE(shows_large_slowdown(judged(1.039), 0.02));
+  EXPECT_TRUE(shows_large_slowdown(judged(1.041), 0.02));
+  EXPECT_TRUE(shows_large_slowdown(judged(1.31), 0.25));
+}
+
+TEST(judge_stored, is_sharper_with_steady_runs_and_no_laxer_with_noisy_ones) {
+  EXPECT_EQ(judge_stored({{1.0, 1.002, 0.998, 1.001, 0.999}}, {{1.04}}, {}).verdict, verdict::slower);
+  EXPECT_EQ(judge_stored({{1.0, 1.2, 0.8, 1.1, 0.9}}, {{1.15}}, {}).verdict, verdict::undecided);
+}
+
+TEST(judge_stored, lets_repetitions_widen_the_allowance_but_not_narrow_it) {
+  const auto judged = [](const std::vector<double>& before, const std::vector<double>& now) {
+    return judge_stored(of_samples(before, true), of_samples(now, true), {}).verdict;
+  };
+  EXPECT_EQ(judged({6, 8, 10, 12, 14}, {6, 9, 12, 13, 14}), verdict::undecided);
+  EXPECT_EQ(judged({6, 8, 10, 12, 14}, {60, 90, 120}), verdict::slower);
+  EXPECT_EQ(judged({100, 100, 100, 100, 100}, {103, 103, 103, 103, 103}), verdict::undecided);
+}
+
+TEST(judge_stored, sees_slow_launches_that_recur_and_seldom_stalls_that_both_have) {
+  int alarms = 0;
+  for (int trial = 0; trial < 300; ++trial) {
+    rng random(5, trial);
+    const auto sampled = [&](double slow_share) {
+      std::vector<double> samples(200);
+      for (double& time : samples) {
+        time = std::exp(0.02 * normal(random)) * (random.uniform() < slow_share ? 20 : 1);
+      }
+      return of_samples(samples, false);
+    };
+    const stored_times before = sampled(0.005);
+    alarms += shows_large_slowdown(judge_stored(before, sampled(0.005), {}), default_threshold) ? 1 : 0;
+    const finding tail = judge_stored(before, sampled(0.2), {});
+    EXPECT_TRUE(tail.verdict == verdict::undecided && shows_large_slowdown(tail, default_threshold));
+  }
+  EXPECT_LE(alarms, 300 * error_rate / 2);
+}
+
+TEST(judge_stored, seldom_calls_a_whole_sweep_of_unchanged_code_slower) {
   int alarms = 0;
   for (int sweep = 0; sweep < 300; ++sweep) {
     rng random(3, sweep);
@@ -97,7 +147,7 @@ TEST(judge_runs, seldom_calls_a_whole_sweep_of_unchanged_code_slower) {
       std::vector<double> runs(6);
       for (double& time : runs) { time = std::exp(0.02 * normal(random)); }
       alarm = alarm ||
-              judge_runs(std::span(runs).first(5), std::span(runs).last(1), {0.001, 10}).verdict == verdict::slower;
+              judge_stored({{runs.begin(), runs.end() - 1}}, {{runs.back()}}, {0.001, 10}).verdict == verdict::slower;
     }
     alarms += alarm ? 1 : 0;
   }

@@ -13,6 +13,12 @@ std::string text_at(const json& object, const char* name);
 /// The member may be a number, or a string that spells one. Absent unless it is finite.
 std::optional<value> number_at(const json& object, const char* name);
 
+/// The same, with 0 for a number that is absent.
+double figure_at(const json& object, const char* name);
+
+/// Absent without a mean. A mean whose spread the file does not state counts as one time.
+std::optional<moments> stated_moments(double mean_s, double deviation_s, double count);
+
 /// Fails as bad input if the member is there and is no list.
 const json::array_t& list_at(const json& object, const char* name);
 

@@ -19,6 +19,8 @@ struct benchmark_rows {
   std::string name;
   std::vector<double> repetitions_s;
   std::map<std::string, double> aggregates_s;
+  double repetitions_stated = 0;
+  std::set<double> repetitions_seen;
   std::optional<side_result> unmeasured;
 };
 
@@ -43,7 +45,7 @@ row_name name_of_row(const json& row, const std::set<std::string>& names) {
 /// Zero where there is none.
 double seconds_of(const json& row) {
   const std::string unit = text_at(row, "time_unit");
-  const double time = as_number(number_at(row, "real_time").value_or(0.0)).value_or(0);
+  const double time = figure_at(row, "real_time");
   if (unit.empty() || unit == "ns") { return time / 1e9; }
   if (unit == "us") { return time / 1e6; }
   if (unit == "ms") { return time / 1e3; }
@@ -62,18 +64,58 @@ void add_row(benchmark_rows& rows, const json& row, const std::string& aggregate
     rows.repetitions_s.push_back(seconds_of(row));
   } else {
     rows.aggregates_s[aggregate] = seconds_of(row);
+    rows.repetitions_stated = figure_at(row, "repetitions");
   }
+}
+
+side_result side_of_aggregates(const benchmark_rows& rows) {
+  const auto stated = [&](const char* name) {
+    return rows.aggregates_s.contains(name) ? rows.aggregates_s.at(name) : 0;
+  };
+  const bool has_median = rows.aggregates_s.contains("median");
+  side_result side = measured_side(label, stated(has_median ? "median" : "mean"));
+  if (side.median_s) {
+    side.time_is_mean = !has_median;
+    side.stated = stated_moments(stated("mean"), stated("stddev"), rows.repetitions_stated);
+  }
+  return side;
 }
 
 side_result side_of(const benchmark_rows& rows) {
   if (rows.unmeasured) { return *rows.unmeasured; }
-  if (rows.repetitions_s.empty()) {
-    const auto found = rows.aggregates_s.find(rows.aggregates_s.contains("median") ? "median" : "mean");
-    return measured_side(label, found == rows.aggregates_s.end() ? 0 : found->second);
-  }
+  if (rows.repetitions_s.empty()) { return side_of_aggregates(rows); }
   side_result side = measured_side(label, std::ranges::min(rows.repetitions_s) > 0 ? median(rows.repetitions_s) : 0);
-  if (side.median_s) { side.samples_s = rows.repetitions_s; }
+  if (side.median_s) {
+    side.samples_s = rows.repetitions_s;
+    side.stated = moments_of(side.samples_s);
+  }
   return side;
+}
+
+/// It has no time. A user's counter may be called "rms" too.
+bool is_complexity_fit(const json& row) {
+  return !row.contains("real_time") && (row.contains("big_o") || row.contains("rms"));
+}
+
+/// Two benchmarks can have one name. Their indices tell them apart, or in older files a repetition that comes again.
+std::vector<benchmark_rows> benchmarks_in(const json::array_t& rows, const std::set<std::string>& names) {
+  std::vector<benchmark_rows> benchmarks;
+  std::map<std::tuple<std::string, double, double>, std::size_t> places;
+  for (const auto& row : rows) {
+    if (is_complexity_fit(row)) { continue; }
+    const auto [name, aggregate] = name_of_row(row, names);
+    const auto [place, is_new] = places.try_emplace(
+        {name, figure_at(row, "family_index"), figure_at(row, "per_family_instance_index")}, benchmarks.size());
+    const bool is_numbered = aggregate.empty() && row.contains("repetition_index");
+    const double number = figure_at(row, "repetition_index");
+    if (is_new || (is_numbered && benchmarks[place->second].repetitions_seen.contains(number))) {
+      place->second = benchmarks.size();
+      benchmarks.emplace_back().name = name;
+    }
+    if (is_numbered) { benchmarks[place->second].repetitions_seen.insert(number); }
+    add_row(benchmarks[place->second], row, aggregate);
+  }
+  return benchmarks;
 }
 }  // namespace
 
@@ -83,18 +125,8 @@ result import_google_benchmark(const json& document) {
   for (const auto& row : rows) { names.insert(text_at(row, "name")); }
   if (names.contains("")) { fail_input("a benchmark has no name"); }
 
-  std::vector<benchmark_rows> benchmarks;
-  std::map<std::string, std::size_t> places;
-  for (const auto& row : rows) {
-    if (row.contains("big_o") || row.contains("rms")) { continue; }  // a fit of complexity has no time
-    const auto [name, aggregate] = name_of_row(row, names);
-    const auto [place, is_new] = places.try_emplace(name, benchmarks.size());
-    if (is_new) { benchmarks.emplace_back().name = name; }
-    add_row(benchmarks[place->second], row, aggregate);
-  }
-
   result whole;
-  for (const auto& benchmark : benchmarks) {
+  for (const auto& benchmark : benchmarks_in(rows, names)) {
     case_result& one = whole.cases.emplace_back();
     one.id.workload = benchmark.name;
     one.sides.push_back(side_of(benchmark));

@@ -22,6 +22,16 @@ std::optional<value> number_at(const json& object, const char* name) {
   return found.is_number() ? found.get<value>() : parse_number(text_at(object, name));
 }
 
+double figure_at(const json& object, const char* name) {
+  return as_number(number_at(object, name).value_or(0.0)).value_or(0);
+}
+
+std::optional<moments> stated_moments(double mean_s, double deviation_s, double count) {
+  if (mean_s <= 0) { return std::nullopt; }
+  const bool has_spread = deviation_s > 0 && count >= 2 && count < 1e15;
+  return has_spread ? moments{mean_s, deviation_s, static_cast<std::size_t>(count)} : moments{mean_s, 0, 1};
+}
+
 const json::array_t& list_at(const json& object, const char* name) {
   static const json::array_t empty;
   const json& found = member(object, name);
@@ -34,7 +44,7 @@ side_result unmeasured_side(std::string_view label, side_status status, std::str
   side_result side;
   side.label = side.variant = label;
   side.status = status;
-  side.message = without_absolute_paths(message);
+  side.message = message;
   return side;
 }
 
@@ -81,11 +91,9 @@ json parse_foreign(std::string_view text) {
     fail_input("{} ({})", printable(cause.substr(cause.find("] ") + 2, 200)), formats_read);
   }
 }
-}  // namespace
 
-result import_result(std::string_view text, const fs::path& path) {
+result import_document(const json& document, const fs::path& path) {
   using foreign::member;
-  const json document = parse_foreign(text);
   if (document.contains("benchmarks")) {
     if (member(document, "context").is_object()) { return foreign::import_google_benchmark(document); }
     if (member(document, "meta").is_object() || document.contains("devices")) {
@@ -93,6 +101,13 @@ result import_result(std::string_view text, const fs::path& path) {
     }
   }
   fail_input("it is in no known format; {}", formats_read);
+}
+}  // namespace
+
+result import_result(std::string_view text, const fs::path& path) {
+  result whole = import_document(parse_foreign(text), path);
+  for (auto& one : whole.cases) { one.launches_uncounted = true; }
+  return whole;
 }
 
 }  // namespace kduel

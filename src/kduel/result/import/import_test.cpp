@@ -1,5 +1,5 @@
+#include <kduel/judge/judge.hpp>
 #include <kduel/result/file.hpp>
-#include <kduel/result/outcome.hpp>
 
 #include <gmock/gmock.h>
 
@@ -84,8 +84,34 @@ TEST_F(importer, reads_every_nvbench_state_under_its_own_name) {
                           "plain Device=1: skipped", "plain Device=1: error", "plain Device=1: error"));
   const result whole = load(nvbench_file);
   EXPECT_EQ(whole.environment.gpu, "Card A, Card B");
-  EXPECT_EQ(whole.cases[4].sides[0].message, "Unexpected error: a.cu:7: no memory");
+  EXPECT_THAT(serialize(whole), HasSubstr("Unexpected error: a.cu:7: no memory"));
   EXPECT_EQ(judge(whole).problems.size(), 3);
+}
+
+TEST_F(importer, keeps_nvbenchs_ways_of_timing_apart) {
+  constexpr std::string_view text = R"({"meta": {"version": {"json": {"major": 1}}},
+    "devices": [{"id": 0, "name": "Card"}], "benchmarks": [{"name": "a", "states": [
+      {"name": "", "device": 32767, "summaries": [
+        {"tag": "nv/cpu_only/sample_size", "data": [{"name": "value", "value": "50"}]},
+        {"tag": "nv/cpu_only/time/cpu/stdev/relative", "data": [{"name": "value", "value": "0.25"}]},
+        {"tag": "nv/cpu_only/time/cpu/mean", "data": [{"name": "value", "value": "2"}]}]},
+      {"name": "", "device": 21845, "is_skipped": true},
+      {"name": "Device=0", "device": 0, "summaries": [
+        {"tag": "nv/batch/time/gpu/mean", "data": [{"name": "value", "value": "3"}]}]}]}]})";
+  EXPECT_THAT(outline(text), ElementsAre("a: 2", "a: skipped", "a Device=0 cache=warm: 3"));
+  const side_result side = load(text).cases[0].sides[0];
+  EXPECT_TRUE(side.time_is_mean);
+  EXPECT_EQ(std::pair(side.stated->deviation_s, side.stated->count), std::pair(0.5, std::size_t{50}));
+}
+
+TEST_F(importer, is_not_misled_by_the_names_of_counters_or_benchmarks) {
+  EXPECT_THAT(outline(benchmark_file(R"(
+      {"name": "a", "real_time": 1, "rms": 7, "big_o": 7, "real_time": 7},
+      {"name": "b", "family_index": 1, "real_time": 2}, {"name": "b", "family_index": 2, "real_time": 3},
+      {"name": "b", "family_index": 2, "per_family_instance_index": 1, "real_time": 4},
+      {"name": "c", "repetition_index": 0, "real_time": 5}, {"name": "c", "repetition_index": 1, "real_time": 5},
+      {"name": "c", "repetition_index": 0, "real_time": 8})")),
+              ElementsAre("a: 1e-09", "b: 2e-09", "b: 3e-09", "b: 4e-09", "c: 5e-09", "c: 8e-09"));
 }
 
 TEST_F(importer, reads_nvbench_samples_only_from_the_files_own_folder) {

@@ -11,9 +11,19 @@ namespace {
 constexpr std::string_view label = "nvbench";
 constexpr std::size_t largest_sample_file = std::size_t{1} << 20U;
 
-/// The first of these that a state has is its time.
-constexpr std::array time_tags{"nv/cold/time/gpu/median", "nv/cold/time/gpu/mean", "nv/cpu_only/time/cpu/median",
-                               "nv/cpu_only/time/cpu/mean", "nv/batch/time/gpu/mean"};
+/// One way in which NVBench times a state, as the starts of its tags.
+struct measurement {
+  std::string_view time;
+  std::string_view sample_count;
+  cache_mode cache = cache_mode::cold;
+  bool uses_gpu = true;
+};
+
+/// The first of these that a state has gives its time. A batch runs with a warm L2, so it never meets a cold time.
+constexpr std::array<measurement, 3> measurements{
+    {{"nv/cold/time/gpu/", "nv/cold/sample_size"},
+     {"nv/cpu_only/time/cpu/", "nv/cpu_only/sample_size", cache_mode::cold, false},
+     {"nv/batch/time/gpu/", "nv/batch/sample_size", cache_mode::warm}}};
 
 const json* find_named(const json::array_t& list, const char* key, std::string_view wanted) {
   const auto found = std::ranges::find_if(list, [&](const json& entry) { return text_at(entry, key) == wanted; });
@@ -68,21 +78,42 @@ std::vector<double> read_samples(const json& state, const fs::path& path) {
   return samples;
 }
 
-side_result read_side(const json& state, const fs::path& path) {
+/// Absent if the state has no such summary, and 0 if that holds no finite number.
+std::optional<double> find_figure(const json& state, std::string_view tag, std::string_view tag_end = "") {
+  const json* datum = find_datum(state, std::string(tag).append(tag_end), "value");
+  return datum == nullptr ? std::nullopt : std::optional(figure_at(*datum, "value"));
+}
+
+const measurement* measurement_of(const json& state) {
+  const auto* found = std::ranges::find_if(measurements, [&](const measurement& kind) {
+    return find_figure(state, kind.time, "median") || find_figure(state, kind.time, "mean");
+  });
+  return found == measurements.end() ? nullptr : found;
+}
+
+/// A CPU-only state has a "device" too, which holds whatever was in memory. Its name is truthful, even if it is
+/// skipped.
+bool ran_on_gpu(const json& state, const measurement* kind) {
+  if (kind != nullptr) { return kind->uses_gpu; }
+  return !state.contains("name") || text_at(state, "name").starts_with("Device=");
+}
+
+side_result read_side(const json& state, const measurement* kind, const fs::path& path) {
   const std::string reason = text_at(state, "skip_reason");
   if (reason.starts_with("Unexpected error")) { return unmeasured_side(label, side_status::error, reason); }
   if (member(state, "is_skipped") == true) {
     return unmeasured_side(label, side_status::skipped, reason.empty() ? "NVBench gave no reason" : reason);
   }
-  for (const std::string_view tag : time_tags) {
-    const json* time = find_datum(state, tag, "value");
-    if (time == nullptr) { continue; }
-    side_result side = measured_side(label, as_number(number_at(*time, "value").value_or(0.0)));
-
-    if (side.median_s) { side.samples_s = read_samples(state, path); }
-    return side;
-  }
-  return measured_side(label, std::nullopt);
+  if (kind == nullptr) { return measured_side(label, std::nullopt); }
+  const auto median = find_figure(state, kind->time, "median");
+  const double mean = find_figure(state, kind->time, "mean").value_or(0);
+  side_result side = measured_side(label, median.value_or(mean));
+  if (!side.median_s) { return side; }
+  const double noise = find_figure(state, kind->time, "stdev/relative").value_or(0);
+  side.stated = stated_moments(mean, noise * mean, find_figure(state, kind->sample_count).value_or(0));
+  side.time_is_mean = !median;
+  side.samples_s = read_samples(state, path);
+  return side;
 }
 
 /// A file lists every GPU of its machine, used or not.
@@ -111,12 +142,16 @@ result import_nvbench(const json& document, const fs::path& path) {
     for (const auto& state : list_at(benchmark, "states")) {
       case_result& one = whole.cases.emplace_back();
       one.id.workload = name;
-      if (const auto device = number_at(state, "device")) { one.id.axes.emplace_back("Device", *device); }
+      const measurement* kind = measurement_of(state);
+      if (kind != nullptr) { one.id.timing.cache = kind->cache; }
+      if (const auto device = number_at(state, "device"); device && ran_on_gpu(state, kind)) {
+        one.id.axes.emplace_back("Device", *device);
+      }
       for (const auto& entry : list_at(state, "axis_values")) {
         const std::string axis = text_at(entry, "name");
         set_value(one.id.axes, axis == "Device" ? "Device (axis)" : axis, axis_value(benchmark, entry));
       }
-      one.sides.push_back(read_side(state, path));
+      one.sides.push_back(read_side(state, kind, path));
     }
   }
   whole.environment.tool = "NVBench";

@@ -1,8 +1,10 @@
-// Whether a result passes, and why not.
+// Whether a result passes, and why not. It passes only if all that was planned has evidence, or a waiver.
 #pragma once
 
 #include <kduel/base/failure.hpp>
 #include <kduel/result/result.hpp>
+
+#include <span>
 
 namespace kduel {
 
@@ -20,9 +22,13 @@ struct outcome {
 bool is_gated(const result& judged);
 
 /// What one side contributes to the exit code. `fine` comes with no text.
-problem_found judge_side(const case_result& owner, const side_result& side, bool gated);
+problem_found judge_side(const result& judged, const case_result& owner, const side_result& side);
 
 outcome judge(const result& judged);
+
+/// Writes into `measured`, as sides with the status `error`, whatever of `planned` is missing from it or was altered.
+/// A file then fails wherever it is judged, with no need of the plan. Further cases stay, after the planned ones.
+void hold_to_plan(result& measured, std::span<const case_result> planned);
 
 /// 2 is graver than 3, then 4, 1 and 5.
 bool is_graver(exit_code first, exit_code second);
