@@ -2,7 +2,8 @@
 # Gates a sweep as a Slurm job array, one shard a task. Submit it from a folder that every node can see:
 #
 #   array=$(sbatch --parsable --array=1-8 --gpus=1 gate.sbatch sweep.json --old main)
-#   sbatch --wait --dependency=afterany:$array gate.sbatch --merge $array
+#   array=${array%%;*}  # --parsable prints "id;cluster" where there are several clusters
+#   sbatch --wait --dependency="afterany:$array" gate.sbatch --merge "$array"
 #
 # The second job exits as one `kduel gate` over the whole sweep would, and leaves kduel-$array.json.
 #SBATCH --job-name=kduel
@@ -12,7 +13,8 @@ set -euo pipefail
 kduel=${KDUEL:-kduel}
 
 if [[ $1 == --merge ]]; then
-  exec "$kduel" merge "kduel-$2"/shard-*.json -o "kduel-$2.json" --gate
+  array=${2%%;*}
+  exec "$kduel" merge "kduel-$array"/shard-*.json -o "kduel-$array.json" --gate
 fi
 
 # The number of shards is the array's last index, so a task that never ran shows as a gap.

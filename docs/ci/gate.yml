@@ -15,9 +15,8 @@ jobs:
           fetch-depth: 0 # the base revision must be on the machine
           submodules: recursive
       - name: Gate
-        env:
-          BASE: ${{ github.event.pull_request.base.sha }}
-        run: kduel gate bench/sweep.json --old "$BASE" -o result.json --format md >> "$GITHUB_STEP_SUMMARY"
+        # The checkout is the pull request merged into its base, so the first parent differs by just this change.
+        run: kduel gate bench/sweep.json --old HEAD^1 -o result.json --format md >> "$GITHUB_STEP_SUMMARY"
       - name: Make the page
         if: ${{ !cancelled() && hashFiles('result.json') != '' }}
         run: kduel report result.json --format html -o result.html
