@@ -35,10 +35,16 @@ problem_found judge_comparison(const comparison& compared, std::string_view agai
 }
 
 /// For a side whose status is `ok`.
-problem_found judge_checks(const result& judged, const side_result& side) {
+problem_found judge_checks(const result& judged, const case_result& owner, const side_result& side) {
   if (side.unchecked && is_gated(judged)) {
     return unproven("is unchecked, since the workload has no reference and no other side gives the answer" +
                     because(side.message) + ". Add a reference, or gate with --old");
+  }
+  // With a baseline for its oracle, a side's evidence is its digests.
+  const bool owes_launches = judged.depth != depth::profiled && !owner.launches_uncounted && !side.unchecked &&
+                             owner.oracle != oracle::baseline;
+  if (owes_launches && (side.checked_launches == 0 || owner.oracle == oracle::none)) {
+    return unproven("has no launch that was checked");
   }
   return {};
 }
@@ -75,7 +81,7 @@ problem_found judge_unnamed(const result& judged, const case_result& owner, cons
   if (side.failed_run) {
     worst = judge_status(side.failed_run->status, side.failed_run->message + " (in one of the merged runs)");
   }
-  keep_graver(worst, judge_checks(judged, side));
+  keep_graver(worst, judge_checks(judged, owner, side));
   keep_graver(worst, judge_timing(judged, owner, side));
   if (gated && side.paired) { keep_graver(worst, judge_comparison(*side.paired, side.against)); }
   if (gated && side.stored) { keep_graver(worst, judge_comparison(*side.stored, "the baseline")); }

@@ -94,6 +94,17 @@ TEST(judge, fails_only_a_gate_for_an_unchecked_side) {
   EXPECT_EQ(codes_of(whole), std::pair(not_measured, fine));
 }
 
+TEST(judge, asks_for_checked_launches_wherever_they_are_counted) {
+  result whole = gate_of({duel(1)});
+  whole.cases[0].sides[1].checked_launches = 0;
+  EXPECT_EQ(codes_of(whole), std::pair(not_measured, not_measured));
+  whole.depth = depth::profiled;
+  EXPECT_EQ(codes_of(whole).second, fine);
+  whole.depth = depth::timed;
+  whole.cases[0].launches_uncounted = true;
+  EXPECT_EQ(judge(whole).code, fine);
+}
+
 TEST(judge, passes_a_new_side_only_beside_one_that_was_compared) {
   result whole = gate_of({timed(1, 1), duel(2)});
   EXPECT_EQ(codes_of(whole), std::pair(not_measured, fine));
@@ -203,6 +214,8 @@ const std::vector<std::pair<const char*, void (*)(victim)>> spoilers{
        v.side.presence = presence::removed;
      }},
     {"unchecked", [](victim v) { v.side.unchecked = true; }},
+    {"no launch checked", [](victim v) { v.side.checked_launches = 0; }},
+    {"checked against nothing", [](victim v) { v.owner.oracle = oracle::none; }},
     {"untimed",
      [](victim v) {
        v.side.median_s.reset();
