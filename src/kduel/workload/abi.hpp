@@ -55,11 +55,17 @@ struct value {
   }
 };
 
-enum class element_kind { signed_integer, unsigned_integer, floating, bfloat16, bytes };
+enum class element_kind { signed_integer, unsigned_integer, floating, bfloat16, bytes, e4m3, e5m2, e8m0 };
 
+/// An element of a vector or complex type is several numbers of one kind, its lanes.
 struct element_type {
   element_kind kind = element_kind::bytes;
-  std::size_t size = 1;
+  std::size_t size = 1;  // of a whole element
+  std::size_t lanes = 1;
+  bool is_complex = false;
+
+  [[nodiscard]] KDUEL_ANYWHERE constexpr std::size_t lane_size() const { return size / lanes; }
+  bool operator==(const element_type&) const = default;
 };
 
 enum class buffer_role { input, output, in_place };
@@ -72,10 +78,19 @@ class context {
   CUstream_st* stream = nullptr;
   std::uint64_t seed = 0;
 
+  // An output's own check is given the right answer, and leaves its verdict.
+  const void* right = nullptr;
+  std::size_t right_count = 0;
+  bool accepted = false;
+
   virtual void* scratch(std::size_t bytes) = 0;
   virtual void* state(std::size_t bytes) = 0;
   virtual void note(text name, value noted) = 0;
   virtual void set_used(int buffer, std::size_t count) = 0;
+
+  /// Calls `work`, on many threads, for ranges that cover [0, count) once.
+  virtual void in_parallel(std::size_t count, void (*work)(void* object, std::size_t first, std::size_t end),
+                           void* object) = 0;
 
  protected:
   ~context() = default;
@@ -100,7 +115,10 @@ class declarations {
   virtual void set_length(int buffer, int length_buffer) = 0;
   virtual void set_any_order(int buffer) = 0;
   virtual void set_rows_of(int buffer, int leader) = 0;
-  virtual void set_tolerance(int buffer, double relative, double absolute) = 0;
+  virtual void set_tolerance(int buffer, double relative, double absolute, double outliers) = 0;
+  virtual void set_like_old_side(int buffer) = 0;
+  virtual void set_own_check(int buffer, step check) = 0;
+  virtual void set_flops(double count) = 0;
   virtual void add_generator(int buffer, step generator) = 0;  // no_buffer: it may fill any input
   virtual void set_reference(step reference) = 0;
   virtual int add_variant(text name) = 0;

@@ -41,7 +41,7 @@ class axis {
   long double most_ = std::numeric_limits<long double>::max();
 };
 
-/// The parameter of a type axis. Its values are named i8 to i64, u8 to u64, f16, bf16, f32 and f64.
+/// The parameter of a type axis. Its values are named as `label_of` names them.
 template <class... Types>
 struct one_of {
   std::size_t index = 0;
@@ -53,14 +53,6 @@ struct one_of {
     ((position++ == index ? void(action.template operator()<Types>()) : void()), ...);
   }
 };
-
-/// The name of a number type in axes, messages and results; null for any other type.
-constexpr const char* type_name(abi::element_type type) {
-  constexpr const char* names[][4] = {
-      {"i8", "i16", "i32", "i64"}, {"u8", "u16", "u32", "u64"}, {nullptr, "f16", "f32", "f64"}, {nullptr, "bf16"}};
-  if (type.kind == abi::element_kind::bytes) { return nullptr; }
-  return names[static_cast<int>(type.kind)][__builtin_ctzll(type.size)];
-}
 
 namespace detail {
 inline std::size_t choice_index(const abi::axis& axis, const abi::value& given) {
@@ -109,8 +101,11 @@ struct parameter<one_of<Types...>> {
   static_assert(((element_type_of<Types>().kind != abi::element_kind::bytes) && ...),
                 "one_of takes number types; choose among others with an enum axis");
 
+  template <class T>
+  static constexpr type_label label = label_of(element_type_of<T>());
+
   static void constrain(abi::axis& axis) {
-    static const abi::value names[] = {type_name(element_type_of<Types>())...};
+    static const abi::value names[] = {static_cast<const char*>(label<Types>.text)...};
     axis.kind = abi::value_kind::string;
     axis.choices = names;
     axis.choice_count = sizeof...(Types);

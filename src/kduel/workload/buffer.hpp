@@ -1,29 +1,11 @@
 // Handles to the buffers that kduel owns. They are cheap to copy into lambdas.
 #pragma once
 
-#include <kduel/workload/abi.hpp>
-
-struct __half;         // NOLINT(bugprone-reserved-identifier): CUDA's name
-struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier): CUDA's name
+#include <kduel/workload/element_type.hpp>
 
 namespace kduel {
 
 namespace detail {
-template <class T>
-constexpr abi::element_type element_type_of() {
-  static_assert(std::is_trivially_copyable_v<T>, "kduel copies and compares buffers as bytes");
-  using enum abi::element_kind;
-  if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double> || std::is_same_v<T, __half>) {
-    return {floating, sizeof(T)};
-  } else if constexpr (std::is_same_v<T, __nv_bfloat16>) {
-    return {bfloat16, sizeof(T)};
-  } else if constexpr (std::is_integral_v<T> && sizeof(T) <= sizeof(std::uint64_t)) {
-    return {std::is_signed_v<T> ? signed_integer : unsigned_integer, sizeof(T)};
-  } else {
-    return {bytes, sizeof(T)};
-  }
-}
-
 struct handle {
   abi::declarations* owner = nullptr;
   int number = abi::no_buffer;
@@ -31,13 +13,19 @@ struct handle {
 
   [[nodiscard]] std::size_t size() const { return count; }
 };
+
+struct like_old_side_tag {};
 }  // namespace detail
 
 /// A value passes if |value - expected| <= absolute + relative * |expected|.
 struct tolerance {
   double relative = 0;
   double absolute = 0;
+  double outliers = 0;  // the share of finite values that may miss
 };
+
+/// The tolerance of twice the old side's largest error, and at least one unit in the last place.
+inline constexpr detail::like_old_side_tag like_old_side;
 
 template <class T>
 struct input_buffer : detail::handle {};
@@ -68,9 +56,22 @@ struct output_buffer : detail::handle {
   }
 
   output_buffer within(tolerance allowed) const {
-    owner->set_tolerance(number, allowed.relative, allowed.absolute);
+    owner->set_tolerance(number, allowed.relative, allowed.absolute, allowed.outliers);
     return *this;
   }
+
+  /// A template, so that a list in braces can only mean a tolerance.
+  template <class Tag>
+    requires std::is_same_v<Tag, detail::like_old_side_tag>
+  output_buffer within(Tag /*like_old_side*/) const {
+    owner->set_like_old_side(number);
+    return *this;
+  }
+
+  /// Decides where the output differs from the right answer: `check` is `bool(kduel::host, std::span<const T> right)`
+  /// or `bool(kduel::device, const T* right)`. Defined in step.hpp.
+  template <class Check>
+  output_buffer accept(Check check) const;
 };
 // NOLINTEND(modernize-use-nodiscard)
 

@@ -68,6 +68,8 @@ class basic_context {
   }
 
  private:
+  friend abi::context& abi_context_of(basic_context wrapper) { return *wrapper.context_; }
+
   template <class T>
   static std::size_t bytes_of(std::size_t count) {
     return count * sizeof(std::conditional_t<std::is_void_v<T>, char, T>);

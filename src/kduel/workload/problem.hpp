@@ -1,76 +1,10 @@
 // What a workload function fills in: buffers, generators, a reference and variants. Nothing here runs them.
 #pragma once
 
-#include <kduel/workload/context.hpp>
-#include <kduel/workload/errors.hpp>
-#include <kduel/workload/rng.hpp>
+#include <kduel/workload/generator.hpp>
+#include <kduel/workload/step.hpp>
 
 namespace kduel {
-
-/// Marks an element generator as device code: a functor, or a `__device__` lambda.
-template <class Generator>
-struct on_device {
-  Generator generator;
-};
-template <class Generator>
-on_device(Generator) -> on_device<Generator>;
-
-namespace detail {
-// A module has its own copy of the CUDA runtime, so only code inside it can see that a launch was rejected.
-[[gnu::visibility("hidden")]] inline void (*check_launches)() = nullptr;
-
-#ifdef __CUDACC__
-[[gnu::visibility("hidden")]] inline const bool launches_are_checked = [] {
-  check_launches = [] {
-    const cudaError_t status = cudaGetLastError();
-    if (status != cudaSuccess) { throw error(cudaGetErrorString(status)); }
-  };
-  return true;
-}();
-
-template <class T, class Generator>
-__global__ void generate_elements(T* elements, std::size_t count, std::uint64_t seed, Generator generator) {
-  const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
-  for (std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += stride) {
-    rng random(seed, i);
-    elements[i] = static_cast<T>(generator(random));
-  }
-}
-
-template <class Buffer, class Generator>
-auto element_filler(Buffer buffer, on_device<Generator> marked) {
-  return [=](device_inputs d) {
-    generate_elements<<<2048, 256, 0, d.stream()>>>(d[buffer], buffer.size(), d.seed(), marked.generator);
-  };
-}
-#endif
-
-template <class Buffer, class Generator>
-auto element_filler(Buffer buffer, Generator generator) {
-  return [=](host_inputs h) mutable {
-    const std::uint64_t seed = h.seed();
-    std::uint64_t index = 0;
-    for (auto& element : h[buffer]) {
-      rng random(seed, index++);
-      element = static_cast<std::remove_reference_t<decltype(element)>>(generator(random));
-    }
-  };
-}
-
-template <class OnHost, class OnDevice, class Action>
-abi::step make_step(Action action) {
-  constexpr bool on_host = std::is_invocable_v<Action&, OnHost>;
-  static_assert(on_host != std::is_invocable_v<Action&, OnDevice>,
-                "a step takes kduel::host or kduel::device (a generator: kduel::host_inputs or kduel::device_inputs)");
-  using context = std::conditional_t<on_host, OnHost, OnDevice>;
-  const auto call = [](void* object, abi::context& given) {
-    (*static_cast<Action*>(object))(context(given));
-    if (!on_host && check_launches != nullptr) { check_launches(); }
-  };
-  const auto destroy = [](void* object) { delete static_cast<Action*>(object); };
-  return {new Action(static_cast<Action&&>(action)), call, destroy, context::where};
-}
-}  // namespace detail
 
 /// The untimed steps that may surround a variant. They chain.
 // NOLINTBEGIN(modernize-use-nodiscard)
@@ -147,6 +81,9 @@ class problem {
   void generate(Action action) {
     owner_->add_generator(abi::no_buffer, detail::make_step<host_inputs, device_inputs>(static_cast<Action&&>(action)));
   }
+
+  /// How many floating-point operations one launch does, so that reports can show TFLOP/s.
+  void flops(double count) { owner_->set_flops(count); }
 
   /// Computes the right answer. Its outputs start at zero.
   template <class Action>

@@ -35,6 +35,18 @@ class rng {
   /// A real number in [0, 1).
   KDUEL_ANYWHERE constexpr double uniform() { return static_cast<double>(bits() >> 11U) * 0x1p-53; }
 
+  /// A normally distributed number, by the Box-Muller transform. Host and device may differ in its last bits.
+  KDUEL_ANYWHERE double normal(double mean = 0, double deviation = 1) {
+    const double above_zero = 1 - uniform();
+    const double half_turns = 2 * uniform();
+#ifdef __CUDA_ARCH__
+    return mean + deviation * sqrt(-2 * log(above_zero)) * cospi(half_turns);
+#else  // built-ins, since <cmath> is slow to compile
+    constexpr double pi = 3.141592653589793;
+    return mean + deviation * __builtin_sqrt(-2 * __builtin_log(above_zero)) * __builtin_cos(pi * half_turns);
+#endif
+  }
+
   KDUEL_ANYWHERE constexpr bool chance(double probability) { return uniform() < probability; }
 
  private:
