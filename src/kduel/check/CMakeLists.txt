@@ -1,3 +1,9 @@
-kduel_stage(check SOURCES compare.cpp USES kduel_base)
-set_source_files_properties(compare.cpp PROPERTIES COMPILE_OPTIONS -O2)  # it sorts outputs of millions of rows
-kduel_test(check_test SOURCES compare_test.cpp LIBRARIES kduel_check)
+kduel_stage(check SOURCES backend.cpp checker.cpp comparison.cpp cores.cpp element.cpp host_backend.cpp tables.cpp
+            USES kduel_base)
+kduel_stage(check_device SOURCES device_backend.cu USES kduel_check CUDA::cudart_static)
+target_link_libraries(kduel_check PRIVATE CCCL::CCCL)
+target_link_libraries(kduel_check_device PRIVATE CCCL::CCCL)
+
+# These go over outputs of billions of elements. Without fused multiply-adds, host and device round a limit alike.
+set_source_files_properties(host_backend.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=off")
+set_source_files_properties(device_backend.cu PROPERTIES COMPILE_OPTIONS "--fmad=false;--ftz=false")

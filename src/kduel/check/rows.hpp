@@ -1,0 +1,90 @@
+// Digests and orders the rows of a table by their values, on the host or the device.
+#pragma once
+
+#include <kduel/check/job.hpp>
+#include <kduel/workload/rng.hpp>
+
+namespace kduel::checking {
+
+/// Baselines store digests, so neither this nor the way in which rows are hashed may change.
+inline constexpr std::uint64_t digest_salt = 0x6b6475656c726f77ULL;
+
+/// Adds up a hash of each row, so that their order counts only if it is hashed too. Rows are taken `Batch` at a time:
+/// each column's format is then looked at seldom, and many loads are in flight.
+template <unsigned Batch>
+KDUEL_ANYWHERE std::uint64_t sum_row_hashes(const job& work, const column* all_columns, strided_range rows) {
+  const column* columns = all_columns + work.first_column;
+  const std::size_t column_count = work.column_count;
+  const bool in_order = work.kind == job_kind::digest_in_order;
+  std::uint64_t sum = 0;
+  for (std::size_t first = rows.first; first < rows.end; first += std::size_t{Batch} * rows.step) {
+    // A batch that runs over the end hashes the last row again, and leaves it out of the sum.
+    const auto row = [&](unsigned i) { return smaller(first + std::size_t{i} * rows.step, rows.end - 1); };
+    std::uint64_t hashes[Batch];
+    KDUEL_UNROLL
+    for (unsigned i = 0; i < Batch; ++i) { hashes[i] = in_order ? mix(digest_salt + row(i)) : digest_salt; }
+
+    for (std::size_t c = 0; c < column_count; ++c) {
+      const column values = columns[c];
+      visit_format(values.lane_format, [&]<class Format>(Format) {
+        for (std::size_t lane = 0; lane < values.lanes; ++lane) {
+          KDUEL_UNROLL
+          for (unsigned i = 0; i < Batch; ++i) {
+            hashes[i] =
+                mix(hashes[i] + Format::key(load<typename Format::bits>(values.data, row(i) * values.lanes + lane)));
+          }
+        }
+      });
+    }
+    KDUEL_UNROLL
+    for (unsigned i = 0; i < Batch; ++i) { sum += first + std::size_t{i} * rows.step < rows.end ? hashes[i] : 0; }
+  }
+  return sum;
+}
+
+inline std::uint64_t finish_digest(std::uint64_t sum, std::size_t rows) { return mix(sum + mix(digest_salt ^ rows)); }
+
+/// Out of line, since a sort would hold many copies of it.
+[[gnu::noinline]] KDUEL_ANYWHERE inline std::uint64_t key_at(const column& values, std::size_t row, std::size_t lane) {
+  return visit_format(values.lane_format, [&]<class Format>(Format) {
+    return Format::key(load<typename Format::bits>(values.data, row * values.lanes + lane));
+  });
+}
+
+/// A row that is being sorted. The key of its first number settles most comparisons without a look at the columns.
+struct sort_entry {
+  std::uint64_t key;
+  std::size_t row;
+};
+
+struct row_order {
+  const column* columns = nullptr;
+  std::size_t column_count = 0;
+  std::size_t rows = 0;
+
+  [[nodiscard]] KDUEL_ANYWHERE sort_entry entry(std::size_t row) const { return {key_at(columns[0], row, 0), row}; }
+
+  KDUEL_ANYWHERE bool operator()(const sort_entry& a, const sort_entry& b) const {
+    if (a.key != b.key) { return a.key < b.key; }
+    if (a.row >= rows || b.row >= rows) { return false; }  // a GPU sort may compare the padding of its last tile
+    for (std::size_t c = 0; c < column_count; ++c) {
+      for (std::size_t lane = c == 0 ? 1 : 0; lane < columns[c].lanes; ++lane) {
+        const std::uint64_t key_of_a = key_at(columns[c], a.row, lane);
+        const std::uint64_t key_of_b = key_at(columns[c], b.row, lane);
+        if (key_of_a != key_of_b) { return key_of_a < key_of_b; }
+      }
+    }
+    return false;
+  }
+};
+
+KDUEL_ANYWHERE inline void copy_element(const column& from, std::size_t from_row, std::byte* to, std::size_t to_row) {
+  visit_format(from.lane_format, [&]<class Format>(Format) {
+    using bits = typename Format::bits;
+    for (std::size_t lane = 0; lane < from.lanes; ++lane) {
+      reinterpret_cast<bits*>(to)[to_row * from.lanes + lane] = load<bits>(from.data, from_row * from.lanes + lane);
+    }
+  });
+}
+
+}  // namespace kduel::checking
