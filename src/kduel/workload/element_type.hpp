@@ -81,8 +81,11 @@ constexpr abi::element_type number_type_of() {
 
 template <class T>
 constexpr abi::element_type element_type_of() {
-  static_assert(std::is_trivially_copyable_v<T>, "kduel copies and compares buffers as bytes");
-  return number_type_of<T>();
+  constexpr abi::element_type type = number_type_of<T>();
+  // half2 and bfloat162 have copy constructors of their own, though they hold nothing but numbers.
+  static_assert(std::is_trivially_copyable_v<T> || type.kind != abi::element_kind::bytes,
+                "kduel copies and compares buffers as bytes");
+  return type;
 }
 }  // namespace detail
 
