@@ -30,7 +30,9 @@ std::size_t cut_into_pieces(const pass& work, std::size_t wanted, std::size_t le
     const std::size_t bytes = bytes_of(one, work);
     if (bytes == 0) { continue; }
     const std::size_t items = one.kind == job_kind::compare ? divide_up(bytes, sizeof(word)) : one.rows;
-    const std::size_t each = divide_up(divide_up(items, divide_up(bytes, piece_bytes)), alignment) * alignment;
+    // Rounded down, since one large piece too many would run on its own after all the others.
+    const std::size_t parts = std::max<std::size_t>(bytes / piece_bytes, 1);
+    const std::size_t each = divide_up(divide_up(items, parts), alignment) * alignment;
     for (std::size_t first = 0; first < items; first += each) {
       pieces.push_back({index, first, std::min(first + each, items)});
     }

@@ -55,9 +55,10 @@ class checker {
   /// How many elements of each output count. Throws std::length_error, in words, at a length that is impossible.
   virtual std::vector<std::size_t> lengths(output_memory outputs) = 0;
 
-  /// Makes `outputs` the right answer. `kept` has room for `lengths`, and takes what `compare` needs.
+  /// Makes `outputs` the right answer. `kept` is other memory with room for `lengths`, and takes what `compare` needs.
   virtual answer keep(output_memory outputs, std::vector<std::size_t> lengths, output_memory kept) = 0;
 
+  /// An impossible length is a mismatch here. An own check's right answer is `kept[output]`, in its table's one order.
   /// Changes neither `kept` nor `outputs`. Elements made of the `poison` byte are called unwritten.
   virtual check_report compare(const answer& right, output_memory kept, output_memory outputs, std::uint8_t poison) = 0;
 

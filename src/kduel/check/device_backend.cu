@@ -14,7 +14,7 @@ namespace kduel {
 namespace checking {
 namespace {
 constexpr unsigned threads = 256;
-constexpr unsigned blocks_per_processor = 4;  // 64 registers a thread, which the loops fit in
+constexpr unsigned blocks_per_processor = 3;  // with more, the loops would run out of registers
 constexpr unsigned waves = 2;                 // evens out jobs whose bytes cost unequal time
 constexpr std::size_t least_block_bytes = 4 * threads * sizeof(word);
 constexpr unsigned row_batch = 4;

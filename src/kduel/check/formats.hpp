@@ -11,8 +11,10 @@
 
 #ifdef __CUDA_ARCH__
 #define KDUEL_UNROLL _Pragma("unroll")
-#else
+#elif defined(__CUDACC__)
 #define KDUEL_UNROLL
+#else
+#define KDUEL_UNROLL _Pragma("GCC unroll 16")
 #endif
 
 namespace kduel::checking {
@@ -89,7 +91,9 @@ struct float_format {
   KDUEL_ANYWHERE static std::uint64_t key(bits number) {
     const bits size = number & unsigned_part;
     if (is_nan(number)) { return ~std::uint64_t{0}; }
-    return static_cast<bits>((number & sign) != 0 ? sign - size : sign + size);
+    // Negates without a branch, which random signs would defeat.
+    const bits negative = bits{0} - (number >> (8 * sizeof(bits) - 1));
+    return static_cast<bits>(sign + ((size ^ negative) - negative));
   }
 
   KDUEL_ANYWHERE static double distance(bits a, bits b) { return fabs(double{value(a)} - double{value(b)}); }

@@ -10,7 +10,7 @@ namespace checking {
 namespace {
 constexpr std::size_t least_thread_bytes = std::size_t{1} << 20U;  // takes longer than starting a thread does
 constexpr std::size_t pieces_per_core = 4;                         // so that a busy core holds up little
-constexpr unsigned row_batch = 32;
+constexpr unsigned row_batch = 16;
 
 growing_block::allocation allocate(std::size_t bytes) {
   return {::operator new(bytes), [](void* memory) { ::operator delete(memory); }};

@@ -9,36 +9,42 @@ namespace kduel::checking {
 /// Baselines store digests, so neither this nor the way in which rows are hashed may change.
 inline constexpr std::uint64_t digest_salt = 0x6b6475656c726f77ULL;
 
-/// Adds up a hash of each row, so that their order counts only if it is hashed too. Rows are taken `Batch` at a time:
-/// each column's format is then looked at seldom, and many loads are in flight.
+/// The sum of the hashes of `Batch` rows, `step` apart. A row's position counts only if it is hashed too.
 template <unsigned Batch>
-KDUEL_ANYWHERE std::uint64_t sum_row_hashes(const job& work, const column* all_columns, strided_range rows) {
-  const column* columns = all_columns + work.first_column;
-  const std::size_t column_count = work.column_count;
+KDUEL_ANYWHERE std::uint64_t hash_batch(const job& work, const column* columns, std::size_t first, std::size_t step) {
   const bool in_order = work.kind == job_kind::digest_in_order;
-  std::uint64_t sum = 0;
-  for (std::size_t first = rows.first; first < rows.end; first += std::size_t{Batch} * rows.step) {
-    // A batch that runs over the end hashes the last row again, and leaves it out of the sum.
-    const auto row = [&](unsigned i) { return smaller(first + std::size_t{i} * rows.step, rows.end - 1); };
-    std::uint64_t hashes[Batch];
-    KDUEL_UNROLL
-    for (unsigned i = 0; i < Batch; ++i) { hashes[i] = in_order ? mix(digest_salt + row(i)) : digest_salt; }
+  std::uint64_t hashes[Batch];
+  KDUEL_UNROLL
+  for (unsigned i = 0; i < Batch; ++i) { hashes[i] = in_order ? mix(digest_salt + first + i * step) : digest_salt; }
 
-    for (std::size_t c = 0; c < column_count; ++c) {
-      const column values = columns[c];
-      visit_format(values.lane_format, [&]<class Format>(Format) {
-        for (std::size_t lane = 0; lane < values.lanes; ++lane) {
-          KDUEL_UNROLL
-          for (unsigned i = 0; i < Batch; ++i) {
-            hashes[i] =
-                mix(hashes[i] + Format::key(load<typename Format::bits>(values.data, row(i) * values.lanes + lane)));
-          }
+  for (std::size_t c = 0; c < work.column_count; ++c) {
+    const column values = columns[work.first_column + c];
+    visit_format(values.lane_format, [&]<class Format>(Format) {
+      for (std::size_t lane = 0; lane < values.lanes; ++lane) {
+        KDUEL_UNROLL
+        for (unsigned i = 0; i < Batch; ++i) {
+          const auto number = load<typename Format::bits>(values.data, (first + i * step) * values.lanes + lane);
+          hashes[i] = mix(hashes[i] + Format::key(number));
         }
-      });
-    }
-    KDUEL_UNROLL
-    for (unsigned i = 0; i < Batch; ++i) { sum += first + std::size_t{i} * rows.step < rows.end ? hashes[i] : 0; }
+      }
+    });
   }
+  std::uint64_t sum = 0;
+  KDUEL_UNROLL
+  for (const std::uint64_t hash : hashes) { sum += hash; }
+  return sum;
+}
+
+/// Rows are taken in batches, so that each column's format is looked at seldom, and many loads are in flight.
+template <unsigned Batch>
+KDUEL_ANYWHERE std::uint64_t sum_row_hashes(const job& work, const column* columns, strided_range rows) {
+  const std::size_t step = rows.step;
+  std::uint64_t sum = 0;
+  std::size_t row = rows.first;
+  for (; row + (Batch - 1) * step < rows.end; row += Batch * step) {
+    sum += hash_batch<Batch>(work, columns, row, step);
+  }
+  for (; row < rows.end; row += step) { sum += hash_batch<1>(work, columns, row, step); }
   return sum;
 }
 
