@@ -1,3 +1,3 @@
 kduel_stage(sweep SOURCES axis_type.cpp cases.cpp document.cpp npy.cpp quantities.cpp read_axes.cpp sweep.cpp
             USES kduel_base)
-kduel_test(sweep_test SOURCES sweep_test.cpp LIBRARIES kduel_sweep)
+kduel_test(sweep_test SOURCES npy_test.cpp sweep_test.cpp LIBRARIES kduel_sweep)

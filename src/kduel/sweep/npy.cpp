@@ -3,7 +3,11 @@
 #include <kduel/sweep/document.hpp>
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#include <charconv>
+#include <optional>
 
 namespace kduel {
 
@@ -18,17 +22,39 @@ std::string_view field(std::string_view dictionary, std::string_view name) {
   return trim(dictionary.substr(colon + 1));
 }
 
+/// ml_dtypes saves float8_e5m2 as "f1", and bfloat16 and its other fp8 types as void: "V2" and "V1".
+std::optional<abi::element_type> type_of(char letter, std::size_t size) {
+  using enum abi::element_kind;
+  const bool one_number = size == 1 || size == 2 || size == 4 || size == 8;
+  if (letter == 'i' && one_number) { return {{signed_integer, size}}; }
+  if ((letter == 'u' || letter == 'b') && one_number) { return {{unsigned_integer, size}}; }
+  if (letter == 'f' && one_number) { return {{size == 1 ? e5m2 : floating, size}}; }
+  if (letter == 'c' && (size == 8 || size == 16)) { return {{floating, size, 2, true}}; }
+  if (letter == 'V' && size > 0) { return {{bytes, size}}; }
+  return std::nullopt;
+}
+
 abi::element_type type_in(std::string_view rest) {
   const std::string_view code = rest.empty() ? rest : rest.substr(1, rest.find(rest.front(), 1) - 1);
-  const bool number = code.size() == 3 && std::string_view("biuf").find(code[1]) != std::string_view::npos &&
-                      std::string_view("1248").find(code[2]) != std::string_view::npos && code.substr(1) != "f1";
-  if (!number) {
-    fail_input("its type {} is not an integer, a float or a bool", rest.substr(0, rest.find(',')).substr(0, 40));
+  const char* end = code.data() + code.size();
+  std::uint32_t size = 0;
+  const bool sized = code.size() > 2 && std::from_chars(code.data() + 2, end, size).ptr == end;
+  const auto type = sized ? type_of(code[1], size) : std::nullopt;
+  if (!type) {
+    fail_input("its type {} is not an integer, a float, a complex number, a bool or plain bytes",
+               rest.substr(0, rest.find(',')).substr(0, 40));
   }
-  if (code[0] == '>' && code[2] != '1') { fail_input("it is big-endian; save it with astype('<{}')", code.substr(1)); }
-  using enum abi::element_kind;
-  const auto kind = code[1] == 'f' ? floating : (code[1] == 'i' ? signed_integer : unsigned_integer);
-  return {kind, static_cast<std::size_t>(code[2] - '0')};
+  if (code[0] == '>' && size > 1) { fail_input("it is big-endian; save it with astype('<{}')", code.substr(1)); }
+  return *type;
+}
+
+/// Without O_NONBLOCK, opening a pipe would wait for a writer.
+descriptor open_regular_file(const fs::path& path) {
+  descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+  struct stat status{};
+  if (!file || ::fstat(file.get(), &status) != 0) { fail_input("cannot read it: {}", system_message()); }
+  if (!S_ISREG(status.st_mode)) { fail_input("it is a pipe, a device or a folder; save the array in a regular file"); }
+  return file;
 }
 
 std::vector<char> read_at(const descriptor& file, std::size_t offset, std::size_t bytes) {
@@ -69,20 +95,29 @@ npy_header parse_npy_header(std::string_view start) {
 
 npy_header read_npy_header(const fs::path& path) {
   return place::option(path.string()).blame([&] {
-    const descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    if (!file) { fail_input("cannot read it: {}", system_message()); }
+    const descriptor file = open_regular_file(path);
     const auto start = read_at(file, 0, largest_header);
     const npy_header header = parse_npy_header({start.data(), start.size()});
-    if (fs::file_size(path) < header.data_offset + header.count * header.type.size) {
+    if ((fs::file_size(path) - header.data_offset) / header.type.size < header.count) {
       fail_input("it ends before its {} elements do", header.count);
     }
     return header;
   });
 }
 
+bool npy_fits(const npy_header& header, abi::element_type wanted, std::size_t count) {
+  using enum abi::element_kind;
+  const abi::element_type held = header.type;
+  const bool numpy_lacks_it =
+      wanted.kind != signed_integer && wanted.kind != unsigned_integer && wanted.kind != floating;
+  const bool same_kind = held.kind == wanted.kind || (held.kind == bytes && numpy_lacks_it);
+  return same_kind && held.lane_size() == wanted.lane_size() && (!held.is_complex || wanted.lanes == 2) &&
+         header.count * held.lanes == count * wanted.lanes;
+}
+
 void read_npy_data(const fs::path& path, const std::function<void(std::size_t, std::span<const char>)>& take) {
   const npy_header header = read_npy_header(path);
-  const descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const descriptor file = open_regular_file(path);
   const std::size_t bytes = header.count * header.type.size;
   for (std::size_t done = 0; done < bytes;) {
     const auto piece = read_at(file, header.data_offset + done, std::min(bytes - done, std::size_t{16} << 20U));
