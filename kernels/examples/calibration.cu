@@ -5,13 +5,10 @@ namespace {
 
 constexpr int threads = 512;
 
-/// About what the timer sees of a launch before its first instruction and after its last.
-constexpr float launch_cycles = 6000;
-
 /// XORs the words together, and then idles for `slowdown` times as long as that took. More work would not do: 5% more
 /// work is less than 5% more time. All blocks are resident at once, so stretching each stretches the whole.
 __global__ void __launch_bounds__(threads)
-    fold(const uint4* words, std::size_t count, unsigned* folded, float slowdown) {
+    fold(const uint4* words, std::size_t count, unsigned* folded, float slowdown, float launch_cycles) {
   const long long start = clock64();
   unsigned mine = 0;
 #pragma unroll 4
@@ -50,8 +47,10 @@ struct random_bits {
 };
 
 /// `changed` is `slowdown` slower than `base`, and takes twice as long in a share `tail` of its launches.
-/// `repeat` only makes further cases, with other luck.
-void calibration(kduel::problem& p, std::size_t words, float slowdown, double tail, std::uint64_t repeat) {
+/// `repeat` only makes further cases, with other luck. `launch_cycles` is what the timer sees of a launch beyond its
+/// longest block: about 2,000 by the trace on an H100, and 6,000 by events.
+void calibration(kduel::problem& p, std::size_t words, float slowdown, double tail, std::uint64_t repeat,
+                 float launch_cycles) {
   const auto numbers = p.input<unsigned>("numbers", 4 * words, kduel::on_device{random_bits{}});
   const auto folded = p.output<unsigned>("folded", 1);
 
@@ -61,7 +60,8 @@ void calibration(kduel::problem& p, std::size_t words, float slowdown, double ta
   };
   const auto launch = [=](kduel::device d, float stretch) {
     static const unsigned blocks = resident_blocks();
-    fold<<<blocks, threads, 0, d.stream()>>>(reinterpret_cast<const uint4*>(d[numbers]), words, d[folded], stretch);
+    fold<<<blocks, threads, 0, d.stream()>>>(reinterpret_cast<const uint4*>(d[numbers]), words, d[folded], stretch,
+                                             launch_cycles);
   };
   p.variant("base", [=](kduel::device d) { launch(d, 0); }).before_each(clear);
   p.variant("changed", [=, luck = kduel::rng(repeat, words)](kduel::device d) mutable {
@@ -74,6 +74,7 @@ const kduel::workload registration{"calibration",
                                    kduel::axis{"words", {1 << 22}}.between(1, 1e12),
                                    kduel::axis{"slowdown", {0}}.between(0, 100),
                                    kduel::axis{"tail", {0}}.between(0, 1),
-                                   kduel::axis{"repeat", {1}}};
+                                   kduel::axis{"repeat", {1}},
+                                   kduel::axis{"launch_cycles", {2000}}.between(0, 1e6)};
 
 }  // namespace

@@ -30,6 +30,9 @@ class launch_context final : public abi::context {
     notes[name.data] = noted.kind == abi::value_kind::string ? noted.string.data : std::to_string(noted.integer);
   }
   void set_used(int /*buffer*/, std::size_t /*count*/) override {}
+  void in_parallel(std::size_t count, void (*work)(void*, std::size_t, std::size_t), void* object) override {
+    work(object, 0, count);
+  }
 
  private:
   std::vector<device_array<u8>> scratch_;

@@ -36,7 +36,12 @@ class description final : public abi::declarations {
   void set_length(int /*buffer*/, int /*length*/) override {}
   void set_any_order(int /*buffer*/) override {}
   void set_rows_of(int /*buffer*/, int /*leader*/) override {}
-  void set_tolerance(int /*buffer*/, double /*relative*/, double /*absolute*/) override { FAIL() << "not exact"; }
+  void set_tolerance(int /*buffer*/, double /*relative*/, double /*absolute*/, double /*outliers*/) override {
+    FAIL() << "not exact";
+  }
+  void set_like_old_side(int /*buffer*/) override { FAIL() << "not exact"; }
+  void set_own_check(int /*buffer*/, abi::step /*check*/) override { FAIL() << "not exact"; }
+  void set_flops(double /*count*/) override {}
   void add_generator(int /*buffer*/, abi::step step) override { step.destroy(step.object); }
   void set_reference(abi::step step) override { step.destroy(step.object); }
   void set_step(int /*variant*/, abi::variant_stage /*stage*/, abi::step step) override { step.destroy(step.object); }

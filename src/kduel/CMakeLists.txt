@@ -4,6 +4,6 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
 
 # Each stage may use only those before it.
-foreach(stage base sweep compile stats check measure gpu result judge run report)
+foreach(stage base sweep compile stats check measure gpu result judge protocol plan player execute drive report)
   add_subdirectory(${stage})
 endforeach()

@@ -2,7 +2,7 @@
 #include "commands.hpp"
 
 #include <kduel/base/console.hpp>
-#include <kduel/run/environment.hpp>
+#include <kduel/drive/environment.hpp>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>

@@ -1,9 +1,10 @@
 #include "common.hpp"
 
 #include <kduel/compile/toolchain.hpp>
+#include <kduel/drive/build_cost.hpp>
+#include <kduel/drive/environment.hpp>
+#include <kduel/drive/sweeps.hpp>
 #include <kduel/result/file.hpp>
-#include <kduel/run/build_cost.hpp>
-#include <kduel/run/environment.hpp>
 
 #include <algorithm>
 
@@ -53,8 +54,8 @@ exit_code build(const arguments& given) {
                .notices = places.notices()};
   whole.environment.compiler = compiler_for(units.front().sides.back().build.spec).version;
 
-  worker_link worker;
-  const auto target = [&] { return arch.empty() ? worker.arch_of(0) : arch; };
+  roster players;
+  const auto target = [&] { return arch.empty() ? players.arch_of(0) : arch; };
   whole.builds = measure_builds(units, {target, given.repeats, given.jobs}, places.cache(), whole.notices);
   if (!given.output.empty()) { replace_file(given.output, serialize(whole)); }
   return conclude(whole, format);

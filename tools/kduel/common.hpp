@@ -3,8 +3,8 @@
 
 #include "commands.hpp"
 
+#include <kduel/plan/sides.hpp>
 #include <kduel/report/report.hpp>
-#include <kduel/run/sides.hpp>
 
 namespace kduel::cli {
 

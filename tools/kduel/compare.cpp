@@ -1,9 +1,9 @@
 #include "common.hpp"
 
+#include <kduel/drive/environment.hpp>
 #include <kduel/result/baseline.hpp>
 #include <kduel/result/file.hpp>
 #include <kduel/result/select.hpp>
-#include <kduel/run/environment.hpp>
 #include <kduel/sweep/quantities.hpp>
 
 #include <future>

@@ -26,7 +26,7 @@ TEST_F(gate, passes_a_faster_side_and_fails_a_slower_one_after_confirming_it) {
 }
 
 TEST_F(gate, does_not_fail_on_what_fresh_players_cannot_repeat) {
-  sweep_of("faults", R"("old": "right", "new": "slow_in_first_worker")");
+  sweep_of("faults", R"("old": "right", "new": "slow_in_first_player")");
   expect(0, {"gate", "sweep.json", "-o", "r.json"});
   EXPECT_THAT(load().cases[0].sides[1].message, HasSubstr("slower at first"));
 }

@@ -33,7 +33,8 @@ TEST_F(on_gpu, times_every_honest_way_of_working) {
 TEST_F(on_gpu, catches_every_kind_of_wrong_variant) {
   const auto sides =
       measure(3, R"("new": ["off_by_one", "writes_nothing", "overruns", "overruns_scratch", "changes_input",
-                                           "replays", "forks_and_joins"])")
+                                           "replays", "seldom_wrong", "overruns_state", "writes_far_away",
+"copies_one_too_many", "forks_and_joins"])")
           .at(0)
           .sides;
   for (const auto& side : sides) {
@@ -42,18 +43,74 @@ TEST_F(on_gpu, catches_every_kind_of_wrong_variant) {
   }
 }
 
-TEST_F(on_gpu, never_times_work_on_another_stream) {
-  for (const auto& one :
-       measure(4, R"("new": ["other_stream", "default_stream"], "axes": {"wait_cycles": [0, 5e4, 2.5e5, 1e6, 2e7]})")) {
+TEST_F(on_gpu, times_work_in_full_on_whichever_stream_it_runs) {
+  for (const auto& one : measure(0, R"("new": ["other_stream", "default_stream", "collected_from_other_stream",
+                                               "waits_for_other_stream", "in_a_graph", "among_idle_streams",
+                                               "returns_if_done"],
+                                       "axes": {"wait_cycles": 2e5}, "cases": [{"timer": "trace"}, {"timer": "events"}])")) {
     for (const auto& side : std::span(one.sides).subspan(1)) {
-      EXPECT_THAT(side.message, HasSubstr("another stream")) << one.id.title();
+      ASSERT_TRUE(side.paired) << side.label;
+      EXPECT_NEAR(side.paired->speedup, 1, 0.1) << one.id.title() << " " << side.label;
+      EXPECT_EQ(side.paired->from_call, side.label == "waits_for_other_stream") << side.label;
     }
   }
-  for (const auto& one :
-       measure(4, R"("new": "collected_from_other_stream", "axes": {"wait_cycles": [0, 5e4, 1e6]})")) {
-    EXPECT_NE(one.sides[1].status, side_status::ok) << one.id.title();
+}
+
+TEST_F(on_gpu, leaves_a_slow_launchers_time_out_and_records_it) {
+  const auto side = measure(0, R"("new": "queues_slowly", "axes": {"wait_cycles": 2e5})").at(0).sides.at(1);
+  EXPECT_LT(side.median_s, 0.001);
+  EXPECT_GT(side.host_s, 0.002);
+  EXPECT_EQ(load().cases[0].id.timing.timer, timer_mode::trace);
+}
+
+TEST_F(on_gpu, fails_a_side_that_remembers_its_inputs) {
+  EXPECT_THAT(measure(4, R"("new": "remembers", "axes": {"wait_cycles": 2e5})").at(0).sides.at(1).message,
+              HasSubstr("seems to remember"));
+}
+
+TEST_F(on_gpu, keeps_one_sides_setting_from_the_other) {
+  sweep_of("settings", R"("old": "plain")", "device_faults");
+  expect(1, {"gate", "sweep.json"});
+}
+
+TEST_F(on_gpu, does_not_let_the_trace_slow_many_short_blocks) {
+  sweep_of("short_blocks", R"("cases": [{"timer": "trace"}, {"timer": "events"}])", "device_faults");
+  expect(0, {"run", "sweep.json", "-o", "r.json"});
+  EXPECT_NEAR(*load().cases.at(0).sides[0].median_s / *load().cases.at(1).sides[0].median_s, 1, 0.03);
+}
+
+TEST_F(on_gpu, meets_a_baseline_with_its_own_timer) {
+  write("events.json", R"({"workload": "total", "timer": "events", "threshold": "30%"})");
+  write("sweep.json", R"({"workload": "total", "threshold": "30%"})");
+  expect(0, {"run", "events.json", "-o", "base.json"});
+  expect(0, {"gate", "sweep.json", "--baseline", "base.json", "-o", "r.json"});
+  EXPECT_EQ(load().cases.at(0).id.timing.timer, timer_mode::events);
+  expect(0, {"run", "sweep.json", "-o", "traced.json"});
+  expect(2, {"compare", "base.json", "traced.json"});
+}
+
+TEST_F(on_gpu, can_do_everything_in_one_player) {
+  variables.insert(variables.end(), {"KDUEL_ONE_PLAYER=1", "CUDA_LAUNCH_BLOCKING=1"});
+  const auto one = measure(3, R"("new": ["forks_and_joins", "overruns"])").at(0);
+  EXPECT_TRUE(one.shared_player && one.sides[1].paired && !one.sides[1].paired->from_call);
+  EXPECT_THAT(load().notices, ::testing::Contains(HasSubstr("CUDA_LAUNCH_BLOCKING")));
+}
+
+TEST_F(on_gpu, lets_the_sanitizer_see_where_a_buffer_ends) {
+  if (!find_program("compute-sanitizer")) { GTEST_SKIP() << "no compute-sanitizer"; }
+  const auto sanitized = [&](std::string_view variant) {
+    sweep_of("faults", fmt::format(R"("new": "{}")", variant), "device_faults");
+    return run_process({{"compute-sanitizer", "--error-exitcode", "9", program, "run", "sweep.json", "--check-only"},
+                        folder,
+                        variables});
+  };
+  const auto clean = sanitized("collected");
+  EXPECT_TRUE(clean.succeeded()) << clean.out << clean.err;
+  for (const char* variant : {"copies_one_too_many", "reads_one_too_many"}) {
+    const auto ran = sanitized(variant);
+    EXPECT_FALSE(ran.succeeded());
+    EXPECT_THAT(ran.out, HasSubstr("Invalid __global__ read of size 4")) << variant;
   }
-  EXPECT_TRUE(measure(0, R"("new": "other_stream", "timer": "wall")").at(0).sides[1].paired);
 }
 
 TEST_F(on_gpu, measures_every_other_case_after_an_illegal_access) {

@@ -1,7 +1,8 @@
 #include "common.hpp"
 
 #include <kduel/base/console.hpp>
-#include <kduel/run/code.hpp>
+#include <kduel/drive/code.hpp>
+#include <kduel/drive/sweeps.hpp>
 
 namespace kduel::cli {
 
@@ -14,19 +15,20 @@ std::string describe_axis(const axis_type& axis) {
                      axis.optional ? " | auto" : "");
 }
 
-std::string describe_workload(const workload_type& workload, const loaded_module& module, worker_link& worker) {
+std::string describe_workload(const workload_type& workload, const side_code& code, roster& players) {
   // Variants are declared case by case; these are the ones at the default values.
-  const case_outline outlined = worker.outline({module.files, workload.name, {{}}}, module.name).front();
-  const bool on_gpu = outlined.device_exam || !outlined.device_variants.empty();
-  std::string text =
-      fmt::format("{} ({})\n  variants: {}\n", workload.name, on_gpu ? "GPU" : "host",
-                  outlined.variants.empty() ? "not known, since " + outlined.message : join(outlined.variants, ", "));
+  const case_outline outlined = players.outline(code, workload.name, {named_values{}}).front();
+  const bool on_gpu = outlined.places.device ||
+                      std::ranges::any_of(outlined.variants, [](const auto& one) { return one.places.device; });
+  std::string text = fmt::format(
+      "{} ({})\n  variants: {}\n", workload.name, on_gpu ? "GPU" : "host",
+      outlined.variants.empty() ? "not known, since " + outlined.message : join(outlined.variant_names(), ", "));
   if (!workload.axes.empty()) { text += fmt::format("    {:<16} {:<14} {}\n", "axis", "default", "takes"); }
   for (const auto& axis : workload.axes) { text += describe_axis(axis); }
   return text + "\n";
 }
 
-std::string describe_devices(const gpu::device_list& found) {
+std::string describe_devices(const device_list& found) {
   if (found.devices.empty()) { return fmt::format("devices: none ({})\n", found.why_none); }
   std::string text = fmt::format("devices ({}):\n", found.driver);
   for (const auto& device : found.devices) {
@@ -41,20 +43,23 @@ exit_code list(const arguments& given) {
   catch_interrupts();
   const auto sweeps = match_sweeps({given.files.begin(), given.files.end()}, {}, {});
   locator places;
-  worker_link worker(needs_cache(sweeps) ? places.cache().scratch() : fs::path());
-  auto modules = module_set(sweeps, places, worker, [&] { return worker.arch_of(0); }).all();
+  roster players;
+  std::vector<std::shared_ptr<const side_code>> modules;
+  for (const module_set built(sweeps, places, players, 0); const auto& module : built.all()) {
+    modules.push_back(module.code);
+  }
   for (const auto& name : sweeps.empty() ? bundled_workloads() : strings{}) {
-    modules.push_back({bundled(name), name, worker.workloads_in({bundled_module(name)}, name)});
+    modules.push_back(load_code(name, bundled(name).files, players));
   }
   strings shown;
   for (const auto& module : modules) {
-    for (const auto& workload : module.workloads) {
-      if (auto text = describe_workload(workload, module, worker); !contains(shown, text)) {
+    for (const auto& workload : module->workloads) {
+      if (auto text = describe_workload(workload, *module, players); !contains(shown, text)) {
         shown.push_back(std::move(text));
       }
     }
   }
-  print(printable(join(shown, "") + describe_devices(worker.devices()), true));
+  print(printable(join(shown, "") + describe_devices(players.devices()), true));
   return exit_code::fine;
 }
 

@@ -2,12 +2,22 @@
 
 #include <kduel/base/console.hpp>
 #include <kduel/base/process.hpp>
-#include <kduel/run/worker/serve.hpp>
+#include <kduel/player/serve.hpp>
+#include <kduel/protocol/channel.hpp>
+
+#include <unistd.h>
 
 #include <csignal>
+#include <new>
 
 namespace {
 using namespace kduel;
+
+/// At once, since unwinding can itself need memory. A journal is already on disk.
+void give_up_for_memory() {
+  write_all(STDERR_FILENO, "kduel: too little host memory to go on\n");
+  ::_exit(static_cast<int>(exit_code::not_measured));
+}
 
 exit_code dispatch(const cli::arguments& given) {
   switch (given.command) {
@@ -30,7 +40,8 @@ int main(int count, char** words) {
   std::signal(SIGXFSZ, SIG_IGN);
   std::signal(SIGCHLD, SIG_DFL);
   try {
-    if (count == 2 && std::string_view(words[1]) == worker_argument) { return serve_requests(); }
+    if (count == 2 && std::string_view(words[1]) == player_argument) { return serve_requests(); }
+    std::set_new_handler(give_up_for_memory);
     const auto given = cli::parse_arguments(count, words);
     return static_cast<int>(given ? dispatch(*given) : exit_code::fine);
   } catch (const interrupted& stop) {

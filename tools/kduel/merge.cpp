@@ -1,7 +1,7 @@
 #include "common.hpp"
 
 #include <kduel/base/console.hpp>
-#include <kduel/compile/parallel.hpp>
+#include <kduel/base/parallel.hpp>
 #include <kduel/judge/judge.hpp>
 #include <kduel/result/file.hpp>
 #include <kduel/result/merge.hpp>

@@ -1,7 +1,9 @@
-// Nothing is lost to a kill, an interrupt, a full disk or a failed run, and no worker is left behind.
+// Nothing is lost to a kill, an interrupt, a full disk or a failed run, and no player is left behind.
 #include "testing/sandbox.hpp"
 
 #include <kduel/workload/rng.hpp>
+
+#include <fcntl.h>
 
 #include <csignal>
 #include <thread>
@@ -94,12 +96,45 @@ TEST_F(resume, refuses_a_changed_sweep_or_changed_code) {
   EXPECT_GE(load("r.json.partial").cases.size(), 2U);
 }
 
+TEST_F(resume, refuses_another_reference) {
+  expect(0, {"run", "sweep.json", "-o", "r.json", "-a", "n=1"});
+  EXPECT_THAT(expect(2, {"run", "sweep.json", "-o", "r.json", "-a", "n=1", "--resume", "--reference", "new"}).err,
+              HasSubstr("the sweep or its options"));
+}
+
+TEST_F(resume, keeps_timings_that_a_check_would_replace) {
+  expect(0, {"run", "sweep.json", "-o", "r.json", "-a", "n=1"});
+  const std::string timed = read("r.json");
+  for (int repeat = 0; repeat < 2; ++repeat) {
+    expect(0, {"run", "sweep.json", "-o", "r.json", "-a", "n=1", "--check-only"});
+    EXPECT_EQ(read("r.json.previous"), timed);
+  }
+}
+
+TEST_F(resume, ends_at_a_signal_while_a_read_is_blocked) {
+  call({"mkfifo", "silent.json"});
+  for (const int signal : {SIGINT, SIGTERM}) {
+    const child_process running(command_for({"run", "silent.json"}), {-1, -1, -1});
+    const descriptor writer(::open((folder / "silent.json").c_str(), O_WRONLY));  // returns once kduel is reading
+    ::kill(processes("silent.json").at(0), signal);
+    EXPECT_TRUE(eventually([&] { return running.has_ended(); }));
+  }
+}
+
+TEST_F(resume, says_so_when_it_runs_out_of_memory) {
+  sweep_of("faults", R"("axes": {"n": {"from": 101, "to": 100000}})");
+  const auto ran =
+      run_process({{"prlimit", "--as=200000000", program, "run", "sweep.json", "--dry-run"}, folder, variables});
+  EXPECT_EQ(ran.ending, "exited with status 4");
+  EXPECT_THAT(ran.err, HasSubstr("too little host memory"));
+}
+
 TEST_F(resume, goes_on_after_a_full_disk) {
   write(
       "sweep.json",
       R"({"workload": "sum", "old": "masked", "new": "in_memory", "axes": {"n": {"from": 101, "to": 140}}, "budget": 0.01})");
-  const auto ran =
-      run_process({{"prlimit", "--fsize=30000", program, "run", "sweep.json", "-o", "r.json"}, folder, variables});
+  const auto ran = run_process(
+      {{"prlimit", "--fsize=30000:unlimited", program, "run", "sweep.json", "-o", "r.json"}, folder, variables});
   EXPECT_EQ(ran.ending, "exited with status 4");
   EXPECT_THAT(ran.err, HasSubstr("--resume"));
   expect(0, resuming);
@@ -121,14 +156,14 @@ TEST_F(resume, never_destroys_an_earlier_result) {
   EXPECT_EQ(read("r.json.previous"), earlier);
 }
 
-TEST_F(resume, leaves_no_worker_behind_and_shares_no_output) {
+TEST_F(resume, leaves_no_player_behind_and_shares_no_output) {
   sweep_of("faults", R"("new": "hangs", "axes": {"n": 2})");
   const child_process running(command_for({"run", "sweep.json", "-o", "r.json"}), {-1, -1, -1});
   ASSERT_TRUE(eventually([&] { return exists("r.json.partial") && !read("r.json.partial").empty(); }));
   EXPECT_THAT(expect(2, {"run", "sweep.json", "-o", "r.json"}).err, HasSubstr("another kduel"));
-  ASSERT_EQ(processes("--internal-worker").size(), 1U);
+  ASSERT_TRUE(eventually([&] { return processes("--internal-player").size() == 2; }));
   ::kill(processes("sweep.json").at(0), SIGKILL);
-  EXPECT_TRUE(eventually([&] { return processes("--internal-worker").empty(); }));
+  EXPECT_TRUE(eventually([&] { return processes("--internal-player").empty(); }));
 }
 
 }  // namespace

@@ -133,7 +133,8 @@ TEST_F(revisions, list_added_and_removed_variants_and_fail_on_a_new_skip) {
   write("sweep.json", R"({"source": "w.cpp"})");
   commit();
   write("w.cpp", workload("", "2", "42", with("after")));
-  EXPECT_EQ(marks(), "1 2 - -");
+  EXPECT_THAT(expect(4, {"gate", "sweep.json", "--old", "main", "--check-only"}).err, HasSubstr("--allow-removed"));
+  EXPECT_EQ(marks({"--old", "main", "--allow-removed"}), "1 2 - -");
   EXPECT_EQ(checked().cases[0].find_side("before")->presence, presence::removed);
   EXPECT_EQ(checked().cases[0].find_side("after")->presence, presence::added);
 
@@ -164,7 +165,7 @@ TEST_F(revisions, follow_a_renamed_workload) {
   EXPECT_EQ(marks(), "1 2");
 }
 
-TEST_F(revisions, refuse_a_library_that_both_sides_would_share) {
+TEST_F(revisions, refuse_the_working_trees_library_and_prefer_a_sides_own_function) {
   write("mark.cpp", "int mark() { return 1; }\nextern \"C\" long a64l(const char*) { return 2; }\n");
   write("w.cpp", workload("int mark();", "mark()"));
   write("sweep.json", R"({"source": "w.cpp", "link": "-lmark"})");
@@ -180,7 +181,7 @@ TEST_F(revisions, refuse_a_library_that_both_sides_would_share) {
 
   write("w.cpp", workload("#include <cstdlib>", R"(a64l("x"))"));
   write("sweep.json", R"({"source": "w.cpp", "link": "libmark.so"})");
-  EXPECT_THAT(expect(4, {"run", "sweep.json"}).err, HasSubstr("defines a64l"));
+  EXPECT_EQ(marks({}), "2") << "the system's function displaced the library's";
 }
 
 TEST_F(revisions, fail_a_variant_that_was_dropped_from_only_some_cases) {

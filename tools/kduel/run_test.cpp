@@ -20,7 +20,7 @@ TEST_F(run, times_a_bundled_workload_and_writes_a_portable_result) {
   EXPECT_EQ(last.bytes, 65000U * 4 + 8);
   EXPECT_GT(last.floor_s, 0);
   EXPECT_EQ(last.sides[1].against, "in_memory");
-  EXPECT_GE(last.sides[1].samples_s.size(), 48U);
+  EXPECT_GT(last.sides[1].checked_launches, last.sides[1].samples_s.size());
   EXPECT_THAT(read("r.json"), Not(HasSubstr(top.string())));
   EXPECT_FALSE(exists("r.json.partial"));
 }
@@ -41,7 +41,12 @@ TEST_F(run, catches_every_kind_of_wrong_variant) {
                                                   {"overruns_scratch", "past the end of its scratch"},
                                                   {"trusts_scratch", "1 of 100 elements differ"},
                                                   {"changes_input", "changed its input in"},
+                                                  {"overruns_state", "past the end of its state"},
+                                                  {"copies_too_much", "past the end of out"},
                                                   {"wrong_at_first", "out[0] is"},
+                                                  {"wrong_when_timed", "out[0] is"},
+                                                  {"overruns_when_timed", "it wrote"},
+                                                  {"changes_input_when_timed", "it changed its input"},
                                                   {"replays", "on inputs from another seed"}};
   for (const auto& [variant, message] : faults) {
     for (const char* has_reference : {"true", "false"}) {
@@ -55,11 +60,6 @@ TEST_F(run, catches_every_kind_of_wrong_variant) {
       EXPECT_TRUE(sides[2].paired) << "the side after " << variant << " suffered from it";
     }
   }
-}
-
-TEST_F(run, catches_a_stray_write_made_only_while_timed) {
-  sweep_of("faults", R"("new": "overruns_when_timed")");
-  EXPECT_THAT(expect(3, {"run", "sweep.json"}).err, HasSubstr("while it was timed"));
 }
 
 TEST_F(run, does_not_let_two_sides_agree_by_writing_nothing) {

@@ -25,6 +25,9 @@ class gpu_runner final : public runner, abi::context {
   void* state(std::size_t) override { refuse("no form keeps state"); }
   void note(abi::text, abi::value) override {}
   void set_used(int, std::size_t) override {}
+  void in_parallel(std::size_t count, void (*work)(void*, std::size_t, std::size_t), void* object) override {
+    work(object, 0, count);
+  }
 
   std::vector<device_array<std::uint8_t>> blocks_;
 };

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -57,6 +58,7 @@ std::vector<char*> pointers_to(const strings& words) {
   ::signal(SIGPIPE, SIG_DFL);
   ::signal(SIGXFSZ, SIG_DFL);
   ::signal(SIGTTOU, SIG_IGN);  // a background group may still write to the terminal
+  if (started.fixed_addresses) { ::personality(::personality(0xffffffff) | ADDR_NO_RANDOMIZE); }
   const int count = static_cast<int>(files.size());
   report = ::fcntl(report, F_DUPFD_CLOEXEC, count);
   for (int& file : files) {
@@ -174,18 +176,28 @@ std::string environment_variable(const char* name) {
 }
 
 void catch_interrupts() {
+  std::signal(SIGALRM, [](int /*alarm*/) {
+    const int number = caught_signal != 0 ? caught_signal.load() : SIGALRM;
+    std::signal(number, SIG_DFL);
+    std::raise(number);
+  });
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction action = {};
     ::sigaction(number, nullptr, &action);
     if (number == SIGHUP && action.sa_handler == SIG_IGN) { continue; }  // nohup
-    action.sa_handler = [](int received) { caught_signal = received; };
+    action.sa_handler = [](int received) {
+      if (caught_signal.exchange(received) == 0) { ::alarm(1); }
+    };
     action.sa_flags = SA_RESTART;
     ::sigaction(number, &action, nullptr);
   }
 }
 
 void stop_if_interrupted() {
-  if (const int number = caught_signal; number != 0) { throw interrupted{number}; }
+  const int number = caught_signal;
+  if (number == 0) { return; }
+  ::alarm(0);
+  throw interrupted{number};
 }
 
 }  // namespace kduel

@@ -16,6 +16,7 @@ struct command {
   fs::path folder;      // empty: this process's own
   strings environment;  // "NAME=value" sets a variable, and "NAME" removes it
   std::chrono::seconds limit{600};
+  bool fixed_addresses = false;  // no address randomisation, where that is permitted
 };
 
 struct process_result {
@@ -57,6 +58,7 @@ fs::path own_program();
 std::string environment_variable(const char* name);
 
 /// From now on SIGINT, SIGTERM and SIGHUP make stop_if_interrupted throw, so that work can be put away first.
+/// If nothing calls that within a second, as in a read that is blocked, the signal ends the process.
 void catch_interrupts();
 void stop_if_interrupted();
 

@@ -3,7 +3,7 @@
 #include <kduel/base/console.hpp>
 #include <kduel/base/digest.hpp>
 #include <kduel/base/failure.hpp>
-#include <kduel/compile/file_state.hpp>
+#include <kduel/base/file_state.hpp>
 #include <kduel/compile/toolchain.hpp>
 
 #include <set>

@@ -2,11 +2,11 @@
 
 #include <kduel/base/console.hpp>
 #include <kduel/base/names.hpp>
+#include <kduel/base/parallel.hpp>
 #include <kduel/compile/commands.hpp>
 #include <kduel/compile/limits.hpp>
 #include <kduel/compile/machine_code.hpp>
 #include <kduel/compile/modules.hpp>
-#include <kduel/compile/parallel.hpp>
 #include <kduel/compile/summed_side.hpp>
 #include <kduel/compile/toolchain.hpp>
 

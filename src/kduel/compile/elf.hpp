@@ -1,4 +1,4 @@
-// The little of the ELF format that kduel needs: sections, symbols, relocations and library names.
+// The little of the ELF format that kduel needs: sections, symbols and relocations.
 #pragma once
 
 #include <kduel/base/text.hpp>
@@ -6,7 +6,6 @@
 #include <elf.h>
 
 #include <cstdint>
-#include <map>
 
 namespace kduel {
 
@@ -31,23 +30,6 @@ class elf_file {
  public:
   elf_file(std::string bytes, std::string name);
 
-  [[nodiscard]] const std::string& bytes() const { return bytes_; }
-
-  /// The libraries that it asks the loader for.
-  [[nodiscard]] strings needed() const;
-
-  /// The symbols that it offers to others, or those that it wants from them. Weak ones are left out.
-  [[nodiscard]] strings dynamic_symbols(bool defined) const;
-
-  /// Empty if it has none.
-  [[nodiscard]] std::string soname() const;
-
-  /// Renames its own name and those that it needs, in place: each new name must be no longer than the old.
-  void rename_libraries(const std::map<std::string, std::string>& new_names);
-
-  /// The loader keeps one copy of a "unique" symbol for the whole process, even across RTLD_LOCAL.
-  void demote_unique_symbols();
-
   /// What it takes in memory.
   [[nodiscard]] std::size_t loaded_bytes() const;
 
@@ -63,9 +45,6 @@ class elf_file {
 
   [[nodiscard]] bool takes_room(const Elf64_Shdr& section) const;
   [[nodiscard]] std::string_view text_in(std::size_t table, std::size_t offset) const;
-
-  /// Where in the file the strings of the dynamic entries with `tag` start.
-  [[nodiscard]] std::vector<std::size_t> name_offsets(std::int64_t tag) const;
 
   std::string bytes_;
   std::string name_;

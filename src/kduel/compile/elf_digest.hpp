@@ -3,6 +3,8 @@
 
 #include <kduel/compile/elf.hpp>
 
+#include <map>
+
 namespace kduel {
 
 struct elf_digest {

@@ -1,8 +1,8 @@
 #include <kduel/compile/kept_tree.hpp>
 
 #include <kduel/base/failure.hpp>
+#include <kduel/base/file_state.hpp>
 #include <kduel/base/process.hpp>
-#include <kduel/compile/file_state.hpp>
 
 #include <algorithm>
 

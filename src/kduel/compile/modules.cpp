@@ -1,11 +1,13 @@
 #include <kduel/compile/modules.hpp>
 
 #include <kduel/base/digest.hpp>
+#include <kduel/base/file_state.hpp>
+#include <kduel/base/parallel.hpp>
 #include <kduel/compile/cached_step.hpp>
 #include <kduel/compile/code_digest.hpp>
 #include <kduel/compile/commands.hpp>
 #include <kduel/compile/git.hpp>
-#include <kduel/compile/parallel.hpp>
+#include <kduel/compile/libraries.hpp>
 #include <kduel/compile/toolchain.hpp>
 
 namespace kduel {
@@ -136,26 +138,30 @@ std::vector<built_module> build_modules(const std::vector<located_build>& sides,
   });
 
   std::vector<built_module> modules(sides.size());
-  std::vector<fs::path> linked(sides.size());
   for_each_in_parallel(sides.size(), usable_cores(), [&](std::size_t i) {
-    modules[i].side = sides[i];
-    linked[i] = objects[i].empty() ? sides[i].spec.module : link(objects[i], arch, cache, modules[i]);
+    built_module& module = modules[i];
+    module.side = sides[i];
+    const bool is_prebuilt = objects[i].empty();
+    module.files =
+        make_loadable(is_prebuilt ? sides[i].spec.module : link(objects[i], arch, cache, module), sides[i], cache);
+    std::map<fs::path, std::string> loaded;
+    for (const auto& [file, stamp] : module.files.stamps) {
+      if (is_prebuilt || file != module.files.module) { loaded[file] = state_of(file); }
+    }
+    record(loaded, cache, module);
+    add_loaded_code(loaded, module);
+    module.identity = identity_of(module);
   });
-
-  const auto isolated = isolate(linked, sides, cache);
-  for (std::size_t i = 0; i < sides.size(); ++i) {
-    modules[i].files = isolated[i].files;
-    record(isolated[i].libraries, cache, modules[i]);
-    add_loaded_code(isolated[i].libraries, modules[i]);
-    modules[i].identity = identity_of(modules[i]);
-  }
   return modules;
 }
 
 built_module bundled(const std::string& workload) {
   const fs::path file = bundled_module(workload);
   const std::string digest = digest_of_file(file);
-  return {.files = {file}, .compiler = KDUEL_BUILT_WITH, .identity = digest, .code_digest = digest};
+  return {.files = {.module = file, .stamps = {{file, stamp_of(fs::weakly_canonical(file))}}},
+          .compiler = KDUEL_BUILT_WITH,
+          .identity = digest,
+          .code_digest = digest};
 }
 
 strings differences_between(const built_module& first, const built_module& second) {

@@ -1,7 +1,8 @@
-// Turns sides into modules that a worker can load.
+// Turns sides into modules that a player can load.
 #pragma once
 
-#include <kduel/compile/isolate.hpp>
+#include <kduel/compile/loadable.hpp>
+#include <kduel/compile/locate.hpp>
 
 #include <set>
 

@@ -136,12 +136,10 @@ TEST(limits_exceeded, sees_growth_that_a_hungrier_kernel_would_hide) {
   EXPECT_EQ(limits_exceeded(after, before, {{build_figure::compile_time, {0.01}}}).size(), 1U);
 }
 
-TEST(elf_file, renames_libraries_and_refuses_damage) {
+TEST(elf_file, reads_sections_and_refuses_damage) {
   const std::string program = read_file(find_program("true").value());
-  elf_file elf(program, "true");
-  const std::string first = elf.needed().at(0);
-  elf.rename_libraries({{first, "k0"}});
-  EXPECT_EQ(elf_file(elf.bytes(), "copy").needed().at(0), "k0");
+  const elf_file elf(program, "true");
+  EXPECT_EQ(std::ranges::count(elf.sections(), ".text", &elf_section::name), 1);
 
   int refused = 0;
   for (int trial = 0; trial < 2000; ++trial) {
@@ -150,10 +148,8 @@ TEST(elf_file, renames_libraries_and_refuses_damage) {
     const std::size_t at = random.below(2000);  // in the header, or the section table at the end
     damaged[at < 64 ? at : damaged.size() - at] = static_cast<char>(random.bits());
     try {
-      elf_file read(damaged, "damaged");
-      read.demote_unique_symbols();
-      read.rename_libraries({{first, "k0"}});
-      EXPECT_EQ(read.bytes().size(), program.size());
+      const elf_file read(damaged, "damaged");
+      for (const auto& section : read.sections()) { EXPECT_LE(section.bytes.size(), program.size()); }
     } catch (const failure&) { ++refused; }
   }
   EXPECT_GT(refused, 0);

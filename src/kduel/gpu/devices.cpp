@@ -1,9 +1,11 @@
 #include <kduel/gpu/devices.hpp>
 
+#include <kduel/gpu/device_memory.hpp>
 #include <kduel/workload/errors.hpp>
 
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
+#include <link.h>
 
 #include <array>
 
@@ -19,8 +21,12 @@ device_facts facts_of(int device) {
   check(cudaDeviceGetPCIBusId(pci_id.data(), pci_id.size(), device));
   std::string uuid;
   for (const char byte : properties.uuid.bytes) { uuid += fmt::format("{:02x}", static_cast<unsigned char>(byte)); }
-  return {properties.name, uuid, pci_id.data(), fmt::format("sm_{}{}", properties.major, properties.minor),
-          properties.totalGlobalMem};
+  return {properties.name,
+          uuid,
+          pci_id.data(),
+          fmt::format("sm_{}{}", properties.major, properties.minor),
+          properties.totalGlobalMem,
+          can_share(device)};
 }
 }  // namespace
 
@@ -42,6 +48,13 @@ device_list list_devices() {
     for (int device = 0; device < count; ++device) { list.devices.push_back(facts_of(device)); }
   }
   return list;
+}
+
+bool is_under_sanitizer() {
+  const auto is_its_library = [](dl_phdr_info* loaded, std::size_t /*size*/, void* /*data*/) {
+    return std::string_view(loaded->dlpi_name).find("libsanitizer-collection") != std::string_view::npos ? 1 : 0;
+  };
+  return ::dl_iterate_phdr(is_its_library, nullptr) != 0;
 }
 
 }  // namespace kduel::gpu

@@ -28,7 +28,8 @@ std::string_view alteration(const case_result& owner, const side_result& side, c
   if (side.role != planned.role) { return "role"; }
   if (!same_name(side.against, planned.against) || (side.paired && planned.against.empty())) { return "old side"; }
   if (side.presence != planned.presence) { return "presence"; }
-  if (owner.threshold != threshold || (side.paired && side.paired->threshold != threshold)) { return "threshold"; }
+  const bool heeds_threshold = !side.paired || side.paired->offset_limited || side.paired->threshold == threshold;
+  if (owner.threshold != threshold || !heeds_threshold) { return "threshold"; }
   return {};
 }
 

@@ -1,14 +1,14 @@
 #include <kduel/measure/machine.hpp>
 
 #include <kduel/base/failure.hpp>
-#include <kduel/base/files.hpp>
 #include <kduel/base/text.hpp>
+#include <kduel/measure/band_pattern.hpp>
 #include <kduel/measure/fingerprint.hpp>
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <cstring>
 
 namespace kduel {
@@ -39,25 +39,57 @@ std::uint64_t read_through(region memory) {
   return sum;
 }
 
+[[noreturn]] void refuse(std::size_t bytes) {
+  const std::string cause = errno == EFBIG ? "; `ulimit -f` also limits shared memory" : "";
+  throw out_of_memory("too little host memory for " + bytes_text(static_cast<double>(bytes)) + cause);
+}
+
+std::shared_ptr<std::byte> own(void* start, std::size_t bytes) {
+  if (start == MAP_FAILED) { refuse(bytes); }
+  return {static_cast<std::byte*>(start), [=](void*) { ::munmap(start, bytes); }};
+}
+
 class host_machine final : public machine {
  public:
   std::shared_ptr<std::byte> allocate(std::size_t bytes) override {
     require_memory(bytes);
-    // A page at each end that cannot be touched turns a long overrun into a crash of the side that made it.
-    const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
-    const std::size_t mapped = (bytes + page - 1) / page * page + 2 * page;
-    void* start = ::mmap(nullptr, mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    const auto refuse = [&] {
-      return out_of_memory("too little host memory for " + bytes_text(static_cast<double>(bytes)));
-    };
-    if (start == MAP_FAILED) { throw refuse(); }
-    std::shared_ptr<std::byte> memory(static_cast<std::byte*>(start) + page, [=](void*) { ::munmap(start, mapped); });
-    if (::mprotect(memory.get(), mapped - 2 * page, PROT_READ | PROT_WRITE) != 0) { throw refuse(); }
-    std::memset(memory.get(), 0, bytes);  // claims the pages, so that the next request sees what is really left
+    bytes = std::max<std::size_t>(bytes, 1);
+    return own(::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), bytes);
+  }
+
+  descriptor create_shared(std::size_t bytes) override {
+    require_memory(bytes);
+    // Linux holds this memory to the limit on the size of files, which is not meant for it.
+    rlimit before{};
+    ::getrlimit(RLIMIT_FSIZE, &before);
+    const rlimit raised{before.rlim_max, before.rlim_max};
+    ::setrlimit(RLIMIT_FSIZE, &raised);
+    descriptor file(::memfd_create("kduel-buffers", MFD_CLOEXEC));
+    const bool made = file && ::ftruncate(file.get(), static_cast<off_t>(bytes)) == 0;
+    ::setrlimit(RLIMIT_FSIZE, &before);
+    if (!made) { refuse(bytes); }
+    return file;
+  }
+
+  std::shared_ptr<std::byte> map_shared(const descriptor& file, std::uint64_t address, std::size_t bytes,
+                                        bool writable) override {
+    void* wanted = reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+    auto memory = own(::mmap(wanted, bytes, PROT_READ | (writable ? PROT_WRITE : 0), MAP_SHARED, file.get(), 0), bytes);
+    if (memory.get() != wanted) { throw std::runtime_error("the address of the shared buffers is already in use"); }
     return memory;
   }
 
-  void fill(std::byte* first, std::size_t bytes, std::uint8_t pattern) override { std::memset(first, pattern, bytes); }
+  [[nodiscard]] bool has_fences() const override { return true; }
+
+  void fence(region block, regions open) override {
+    bool done = ::mprotect(block.data, block.bytes, PROT_NONE) == 0;
+    for (const auto [data, bytes] : open) { done = done && ::mprotect(data, bytes, PROT_READ | PROT_WRITE) == 0; }
+    if (!done) { refuse(block.bytes); }
+  }
+
+  void fill(regions memory, std::uint8_t pattern) override {
+    for (const auto [data, bytes] : memory) { std::memset(data, pattern, bytes); }
+  }
 
   void copy(void* to, const void* from, std::size_t bytes) override {
     if (bytes > 0) { std::memcpy(to, from, bytes); }
@@ -74,59 +106,44 @@ class host_machine final : public machine {
     return sums;
   }
 
-  void finish() override {}
+  void paint(regions bands, std::uint64_t salt) override { visit_bands<true>(bands, salt); }
 
-  CUstream_st* stream() override { return nullptr; }
-
-  double time(const action& launch, timing_mode /*mode*/) override {
-    const double start = seconds_now();
-    launch();
-    return seconds_now() - start;
-  }
-
-  double timer_step(timing_mode /*mode*/) override { return host_timer_step(); }
-
-  bool writes_while_timed(const action& launch, regions /*written*/, timing_mode /*mode*/) override {
-    launch();
-    return true;
-  }
-
-  void launch_behind_mask(const action& launch, regions /*inputs*/) override { launch(); }
-
-  bool outlasts_timer(const action& launch) override {
-    launch();
-    return false;
+  std::vector<std::uint64_t> count_unpainted(regions bands, std::uint64_t salt) override {
+    return visit_bands<false>(bands, salt);
   }
 
   void stream_through(regions read, regions written) override {
-    for (const auto& memory : read) { sink_ = read_through(memory); }
-    for (const auto [data, bytes] : written) { std::memset(data, 0, bytes); }
+    warm(read);
+    fill(written, 0);
   }
 
+  void warm(regions memory) override {
+    for (const region one : memory) { sink_ = read_through(one); }
+  }
+
+  void flush_cache() override {}
+  void finish() override {}
+  CUstream_st* stream() override { return nullptr; }
+  device_queue* queue() override { return nullptr; }
+
  private:
+  template <bool Paints>
+  static std::vector<std::uint64_t> visit_bands(regions bands, std::uint64_t salt) {
+    std::vector<std::uint64_t> counts;
+    for (const region band : bands) {
+      std::uint64_t wrong = 0;
+      for (std::size_t word = 0; word < words_in_band(band); ++word) {
+        wrong += visit_band_word<Paints>(band, word, salt);
+      }
+      counts.push_back(wrong);
+    }
+    return counts;
+  }
+
   volatile std::uint64_t sink_ = 0;
 };
 }  // namespace
 
 std::unique_ptr<machine> make_host_machine() { return std::make_unique<host_machine>(); }
-
-double seconds_now() {
-  static const auto start = std::chrono::steady_clock::now();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-double host_timer_step() {
-  static const double step = [] {
-    double least = 1;
-    for (int attempt = 0; attempt < 32; ++attempt) {
-      const double start = seconds_now();
-      double end = start;
-      while (end == start) { end = seconds_now(); }
-      least = std::min(least, end - start);
-    }
-    return least;
-  }();
-  return step;
-}
 
 }  // namespace kduel

@@ -91,6 +91,7 @@ std::string flags_of(const row& one) {
   const comparison& compared = one.compared != nullptr ? *one.compared : none;
   strings names;
   for (const auto& [name, is_set] : {std::pair{"from_call", compared.from_call || one.side->from_call},
+                                     {"offset_limited", compared.offset_limited},
                                      {"far_apart", compared.far_apart},
                                      {"work_moved", compared.work_moved},
                                      {"throttled", one.owner->throttled},
@@ -126,12 +127,12 @@ void add_times(sheet& out, const row& one, std::string_view cliff_text) {
 void add_builds(sheet& out, const result& reported, std::size_t columns_of_cases) {
   for (const auto& unit : reported.builds) {
     for (const auto& side : unit.sides) {
-      const auto start = [&](std::string_view record) {
+      const auto start = [&](std::string_view record, const std::string& arch) {
         out.add(record, truth(reported.complete), unit.workload, side.label, side.against);
         out.skip(columns_of_cases);
-        out.add(unit.name, unit.arch);
+        out.add(unit.name, arch);
       };
-      start("build");
+      start("build", unit.arch);
       out.add(std::string_view(), side.registers(), most_of(side, &kernel_facts::shared_bytes),
               most_of(side, &kernel_facts::stack_bytes), side.spill_bytes());
       out.skip(2);
@@ -142,7 +143,7 @@ void add_builds(sheet& out, const result& reported, std::size_t columns_of_cases
               join(side.limits_exceeded, "; "));
       out.end_line();
       for (const auto& kernel : side.kernels) {
-        start("kernel");
+        start("kernel", kernel.arch.empty() ? unit.arch : kernel.arch);
         out.add(kernel.name, kernel.registers, kernel.shared_bytes, kernel.stack_bytes, kernel.spill_bytes,
                 kernel.instructions, opcodes_text(kernel.opcodes));
         out.end_line();

@@ -37,6 +37,11 @@ void remark_on_comparison(const row& one, bool is_problem, phrases& out) {
     say(one.is_stored() ? "includes the time to queue its work, since the baseline was timed from the call"
                         : "was timed from the call to the end of the work, since one of the two waits for the GPU");
   }
+  if (compared.offset_limited) {
+    say(fmt::format("is so short that two processes can differ by {}, which is therefore its threshold",
+                    figure_text(100 * compared.threshold, 2, "%")),
+        tone::doubtful);
+  }
   if (compared.far_apart) { say("is far from close, so the slower side was launched only a few times"); }
   if (compared.work_moved) {
     say("is not called faster, since what the launch gained went into before_each or collect", tone::doubtful);

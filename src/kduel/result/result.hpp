@@ -40,10 +40,11 @@ struct comparison : finding {
   std::size_t launches_per_block = 0;
   std::size_t old_samples_from = 0;
   std::size_t dropped_blocks = 0;
-  bool confirmed = false;   // measured a second time, in fresh players
-  bool far_apart = false;   // decided by ranks, on few launches of the slow side; there are no blocks
-  bool work_moved = false;  // what the launch gained went into `before_each` or `collect`
-  bool from_call = false;   // one of the two waits for the GPU, so both were timed from the call to the end
+  bool confirmed = false;       // measured a second time, in fresh players
+  bool offset_limited = false;  // the threshold was raised to what two processes can differ by
+  bool far_apart = false;       // decided by ranks, on few launches of the slow side; there are no blocks
+  bool work_moved = false;      // what the launch gained went into `before_each` or `collect`
+  bool from_call = false;       // one of the two waits for the GPU, so both were timed from the call to the end
 
   std::string advice;  // for `undecided`: the command that samples for longer, or what else to do
 

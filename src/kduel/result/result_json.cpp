@@ -33,6 +33,7 @@ void write_comparison(json& object, const comparison& compared) {
   }
   if (compared.dropped_blocks > 0) { object["dropped_blocks"] = compared.dropped_blocks; }
   write_flag(object, "confirmed", compared.confirmed);
+  write_flag(object, "offset_limited", compared.offset_limited);
   write_flag(object, "far_apart", compared.far_apart);
   write_flag(object, "work_moved", compared.work_moved);
   write_flag(object, "pair_from_call", compared.from_call);
@@ -53,6 +54,7 @@ comparison read_comparison(const json& object) {
   read_member(object, "dropped_blocks", compared.dropped_blocks);
   read_member(object, "confirmed", compared.confirmed);
   read_member(object, "new_median_s", compared.new_median_s);
+  read_member(object, "offset_limited", compared.offset_limited);
   read_member(object, "far_apart", compared.far_apart);
   read_member(object, "work_moved", compared.work_moved);
   read_member(object, "pair_from_call", compared.from_call);
@@ -179,7 +181,7 @@ void from_json(const json& object, case_result& one) {
   }
 }
 
-KDUEL_RECORD(kernel_facts, name, registers, shared_bytes, stack_bytes, spill_bytes, instructions, opcodes)
+KDUEL_RECORD(kernel_facts, name, registers, shared_bytes, stack_bytes, spill_bytes, instructions, opcodes, arch)
 KDUEL_RECORD(side_build, label, against, compile_s, compile_samples_s, compile_interval_s, phases_s, peak_memory_bytes,
              code_bytes, identical_code, remarks, limits_exceeded, kernels)
 KDUEL_RECORD(build_unit, name, workload, arch, sides)

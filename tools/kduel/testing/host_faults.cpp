@@ -1,16 +1,21 @@
 // Host variants that go wrong, or take a set time, on purpose. For the end-to-end tests.
 #include <kduel/workload.hpp>
 
+#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cfenv>
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
+#include <map>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace {
@@ -40,9 +45,27 @@ void faults(kduel::problem& p, int n, bool has_reference) {
   after_right("has_a_tail", [launches = 0](kduel::host) mutable { spin(++launches % 10 == 0 ? 3000 : 150); });
   after_right("cliff_after_700", [=](kduel::host) { spin(n * (n > 700 ? 1.6 : 0.4)); });
   after_right("set_by_variable", [](kduel::host) { spin(std::strtod(std::getenv("SPIN_US"), nullptr)); });
-  after_right("slow_in_first_worker", [](kduel::host) {
-    static const bool first = ::symlink("first", "first_worker_was_here") == 0;
+  after_right("slow_in_first_player", [](kduel::host) {
+    static const bool first = ::symlink("first", "first_player_was_here") == 0;
     spin(first ? 600 : 20);
+  });
+  after_right("stalls_in_first_player", [launches = 0](kduel::host) mutable {
+    static const bool first = ::symlink("first", "first_player_was_here") == 0;
+    spin(first && ++launches % 40 == 0 ? 20000 : 150);
+  });
+  after_right("seldom_slow", [launches = 0](kduel::host) mutable { spin(++launches % 140 == 0 ? 30000 : 180); });
+  after_right("notes_its_cores", [](kduel::host) {
+    cpu_set_t allowed;
+    ::sched_getaffinity(0, sizeof allowed, &allowed);
+    std::printf("cores: %d\n", CPU_COUNT(&allowed));
+  });
+  after_right("notes_its_cores_in_a_thread", [](kduel::host) {
+    std::thread([] {
+      cpu_set_t allowed;
+      ::sched_getaffinity(0, sizeof allowed, &allowed);
+      std::printf("cores: %d\n", CPU_COUNT(&allowed));
+      spin(200);
+    }).join();
   });
   after_right("prints", [](kduel::host) { std::puts("chatter"); });
 
@@ -55,6 +78,25 @@ void faults(kduel::problem& p, int n, bool has_reference) {
   after_right("changes_input", [=](kduel::host h) { ++const_cast<int&>(h[in][0]); });
   after_right("overruns_when_timed",
               [=, launches = 0](kduel::host h) mutable { h[out].data()[++launches == 9 ? n : 0] = h[out][0]; });
+  after_right("changes_input_when_timed",
+              [=, launches = 0](kduel::host h) mutable { const_cast<int&>(h[in][0]) += ++launches == 9 ? 1 : 0; });
+  after_right("overruns_state", [](kduel::host h) { h.state<int>(5)[5] = 0; });
+  after_right("copies_too_much", [=](kduel::host h) { std::copy_n(h[in].data() + n, 4, h[out].data() + n); });
+  after_right("writes_far_away", [=](kduel::host h) { h[out].data()[n + 200'000] = 0; });
+  after_right("wrong_when_timed", [=, launches = 0](kduel::host h) mutable { h[out][0] += ++launches == 12 ? 1 : 0; });
+  after_right("seldom_wrong", [=, launches = 0](kduel::host h) mutable { h[out][0] += ++launches == 450 ? 1 : 0; });
+  p.variant("returns_if_done", [=](kduel::host h) {
+    if (h[out][0] == h[in][0] + 1) { return; }
+    right(h);
+    spin(200);
+  });
+  after_right("remembers", [=, seen = std::map<long, int>()](kduel::host h) mutable {
+    spin(seen[std::reduce(h[in].begin(), h[in].end(), 0L)]++ == 0 ? 400 : 1);
+  });
+  after_right("is_slower_on_other_inputs", [=, first = std::optional<int>()](kduel::host h) mutable {
+    first = first.value_or(h[in][0]);
+    spin(first == h[in][0] ? 20 : 200);
+  });
   after_right("wrong_at_first", [=, launches = 0](kduel::host h) mutable { h[out][0] += ++launches == 1 ? 1 : 0; });
   after_right("replays", [=, kept = std::vector<int>()](kduel::host h) mutable {
     if (kept.empty()) { kept.assign(h[out].begin(), h[out].end()); }
@@ -69,6 +111,57 @@ void faults(kduel::problem& p, int n, bool has_reference) {
   at_two("exits", [] { std::exit(0); });
   at_two("hangs", [] { ::sleep(60); });
   at_two("skips", [] { kduel::skip("not for two"); });
+}
+
+/// Its answer depends on the rounding mode, which one variant sets and leaves.
+void rounding(kduel::problem& p) {
+  const auto out = p.output<float>("third", 1);
+  const auto divide = [=](kduel::host h) {
+    const volatile float three = 3;
+    h[out][0] = 1 / three;
+  };
+  p.reference(divide);
+  p.variant("nearest", divide);
+  p.variant("downwards", [=](kduel::host h) {
+    std::fesetround(FE_DOWNWARD);
+    divide(h);
+  });
+}
+
+/// Inputs hold a pointer to another input.
+void pointers(kduel::problem& p) {
+  const auto number = p.input<int>("number", 1, [](kduel::rng& r) { return r.below(1000); });
+  const auto address = p.input<const int*>("address", 1);
+  const auto out = p.output<int>("out", 1);
+  p.generate([=](kduel::host_inputs h) { h[address][0] = h[number].data(); });
+  p.reference([=](kduel::host h) { h[out][0] = h[number][0]; });
+  p.variant("follows", [=](kduel::host h) { h[out][0] = *h[address][0]; });
+}
+
+enum class rule { fixed, like_old_side, too_wide };
+
+/// A variant "errs_N" is off by N thousandths. Any position of the largest value is a right `peak`.
+void inexact(kduel::problem& p, rule chosen) {
+  constexpr int n = 64;
+  const auto in = p.input<float>("in", n, [](kduel::rng& r) { return 1 + r.below(4) + (r.shared() % 1000) / 1e3; });
+  const auto out = p.output<float>("out", n);
+  chosen == rule::like_old_side ? out.within(kduel::like_old_side)
+                                : out.within({.absolute = chosen == rule::fixed ? 0.004 : 100});
+  const auto peak = p.output<int>("peak", 1);
+  peak.accept([=](kduel::host h, std::span<const int> right) { return h[in][h[peak][0] % n] == h[in][right[0]]; });
+  p.flops(n);
+  const auto with = [=](float error, bool last_peak, bool misses = false) {
+    return [=](kduel::host h) {
+      for (int i = 0; i < n; ++i) { h[out][i] = h[in][i] + error; }
+      const auto [least, last] = std::ranges::minmax_element(h[in]);
+      h[peak][0] = (misses ? least : (last_peak ? last : std::ranges::max_element(h[in]))) - h[in].begin();
+    };
+  };
+  p.reference(with(0, false));
+  p.variant("errs_2", with(0.002F, false));
+  p.variant("errs_3", with(0.003F, true));
+  p.variant("errs_5", with(0.005F, false));
+  p.variant("misses_the_peak", with(0, false, true));
 }
 
 enum class flaw { none, swapped_rows, too_long, imprecise, not_a_number };
@@ -123,6 +216,10 @@ void features(kduel::problem& p, kduel::one_of<int, double> type, std::optional<
 
 const kduel::workload first{"faults", faults, kduel::axis{"n", {100}}.at_least(1),
                             kduel::axis{"has_reference", {true}}};
+const kduel::workload third{"rounding", rounding};
+const kduel::workload fourth{"pointers", pointers};
+const kduel::workload fifth{"inexact", inexact,
+                            kduel::axis{"rule", {"fixed"}}.of({"fixed", "like_old_side", "too_wide"})};
 const kduel::workload second{
     "features",
     features,

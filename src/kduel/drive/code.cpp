@@ -1,0 +1,158 @@
+#include <kduel/drive/code.hpp>
+
+#include <kduel/base/console.hpp>
+#include <kduel/compile/toolchain.hpp>
+
+#include <algorithm>
+
+namespace kduel {
+
+namespace {
+/// That of a bundled module is told apart by having no folder.
+build_spec spec_of(const matched_sweep& owner, const side_spec& side, const named_values& axes) {
+  if (is_bundled(side.build)) { return {.module = bundled_module(owner.swept.workload)}; }
+  return with_macros(side.build, axes, owner.swept.macro_axes);
+}
+
+void add_new(strings& list, const strings& more) {
+  std::ranges::copy_if(more, std::back_inserter(list), [&](const std::string& item) { return !contains(list, item); });
+}
+}  // namespace
+
+const cache_folder& locator::cache() { return cache_ ? *cache_ : cache_.emplace(); }
+
+located_build locator::locate_side(const build_spec& spec) {
+  build_spec files = spec;
+  files.defines.clear();
+  auto found = std::ranges::find(located_, files, &std::pair<build_spec, located_build>::first);
+  if (found == located_.end()) {
+    found = located_.emplace(found, files, locate(files, cache()));
+    for (const auto& notice : found->second.notices) {
+      tell(notice);
+      notices_.push_back(notice);
+    }
+  }
+  located_build side = found->second;
+  side.spec.defines = spec.defines;
+  return side;
+}
+
+std::shared_ptr<const side_code> load_code(std::string name, loadable files, roster& players) {
+  side_code code{std::move(name), std::move(files)};
+  code.workloads = players.workloads_in(code);
+  return std::make_shared<const side_code>(std::move(code));
+}
+
+module_set::module_set(const std::vector<matched_sweep>& sweeps, locator& places, roster& players, int device)
+    : players_(&players) {
+  std::vector<located_build> to_build;
+  for (const auto& one : sweeps) {
+    for (const auto& macros : one.macro_settings) {
+      for (const side_spec* side : one.sides()) {
+        const build_spec spec = spec_of(one, *side, macros);
+        if (std::ranges::count(entries_, spec, &entry::spec) > 0) { continue; }
+        entries_.push_back({spec});
+        if (!is_bundled(side->build)) {
+          to_build.push_back(one.swept.where.blame([&] { return places.locate_side(spec); }));
+        }
+      }
+    }
+  }
+  const bool cuda = std::ranges::any_of(to_build, uses_cuda, &located_build::spec);
+  auto built = to_build.empty() ? std::vector<built_module>{}
+                                : build_modules(to_build, cuda ? players.arch_of(device) : "", places.cache());
+
+  auto next_built = built.begin();
+  for (auto& [spec, module, code] : entries_) {
+    std::string name = spec.module.stem();
+    if (!spec.folder.empty()) {
+      module = std::move(*next_built++);
+      name = describe_source(module.side, spec.module.empty() ? module.side.spec.sources.front() : spec.module);
+    } else if (fs::exists(spec.module)) {
+      module = bundled(name);
+    } else {
+      fail_unmeasured("the bundled workload {0} has not been built: cmake --build build --target workload_{0}", name);
+    }
+    code = load_code(name, module.files, players);
+  }
+  for (const auto& one : sweeps) {
+    for (const auto& [old_side, new_side] : one.matchups) {
+      if (!old_side) { continue; }
+      require_includes_used(one, *old_side, new_side);
+      require_includes_used(one, new_side, *old_side);
+    }
+  }
+}
+
+void module_set::require_includes_used(const matched_sweep& owner, const side_spec& side,
+                                       const side_spec& rival) const {
+  // Two revisions of a sweep may well differ in their folders, with no second copy of a library in sight.
+  if (!side.build.module.empty() || owner.former) { return; }
+  for (const auto& include : side.build.includes) {
+    const auto reads_it = [&](const named_values& macros) {
+      const built_module& module = of(owner, side, macros).built;
+      return module.used_includes.contains(module.side.follow(include));
+    };
+    if (std::ranges::count(rival.build.includes, include) == 0 &&
+        std::ranges::none_of(owner.macro_settings, reads_it)) {
+      side.where.refuse(
+          fmt::format("no header was read from {}, which only this side includes, so it may have been built "
+                      "against another copy; are the headers in a folder below?",
+                      include.string()));
+    }
+  }
+}
+
+const module_set::entry& module_set::of(const matched_sweep& owner, const side_spec& side,
+                                        const named_values& axes) const {
+  return entries_.at(std::ranges::find(entries_, spec_of(owner, side, axes), &entry::spec) - entries_.begin());
+}
+
+std::pair<fs::path, npy_header> module_set::find_input(const side_code& code, const fs::path& file) {
+  const auto owner = std::ranges::find(entries_, &code, [](const entry& one) { return one.code.get(); });
+  const located_build& side = owner->built.side;
+  const fs::path own = side.follow(file);
+  if (std::ranges::count(side.unfetched, own) + std::ranges::count(side.unfetched, own.lexically_relative(side.root)) >
+      0) {
+    fail_unmeasured("Git LFS could not supply {} of {}", file.filename().string(), side.origin());
+  }
+  const fs::path found = fs::exists(own) ? own : file;
+  return {found, read_npy_header(found)};
+}
+
+build_difference module_set::difference(const matched_sweep& owner, const matchup& match) const {
+  build_difference found{.same_code = true, .stood_in = !owner.former_fault.empty()};
+  for (const auto& macros : owner.macro_settings) {
+    const built_module& before = of(owner, *match.old_side, macros).built;
+    const built_module& after = of(owner, match.new_side, macros).built;
+    const bool revised = !before.side.commit.empty() || !after.side.commit.empty();
+    const auto name = [&](const side_spec& side, const built_module& module, const char* role) {
+      return !side.label.empty() ? side.label : (revised ? module.side.origin() : fmt::format("the {} build", role));
+    };
+    found.old_build = name(*match.old_side, before, "old");
+    found.new_build = name(match.new_side, after, "new");
+    const strings files = differences_between(before, after);
+    add_new(found.files, files);
+    const bool is_known = !before.code_digest.empty() && !after.code_digest.empty();
+    found.same_code = found.same_code && (files.empty() || (is_known && before.code_digest == after.code_digest));
+    found.stood_in = found.stood_in || before.side.stood_in || after.side.stood_in;
+    add_new(found.uncovered, before.uncovered);
+    add_new(found.uncovered, after.uncovered);
+  }
+  return found;
+}
+
+std::vector<build_difference> module_set::differences(const matched_sweep& owner) const {
+  std::vector<build_difference> found;
+  for (const auto& match : owner.matchups) {
+    if (!match.old_side || match.old_side->build == match.new_side.build) { continue; }
+    build_difference added = difference(owner, match);
+    const auto is_same = [&](const build_difference& other) {
+      return other.new_build == added.new_build && other.files == added.files && other.stood_in == added.stood_in;
+    };
+    if (std::ranges::none_of(found, is_same)) { found.push_back(std::move(added)); }
+  }
+  return found;
+}
+
+}  // namespace kduel

@@ -1,0 +1,253 @@
+#include <kduel/drive/session.hpp>
+
+#include <kduel/base/console.hpp>
+#include <kduel/base/digest.hpp>
+#include <kduel/drive/build_cost.hpp>
+#include <kduel/drive/cliff_search.hpp>
+#include <kduel/drive/confirm.hpp>
+#include <kduel/drive/environment.hpp>
+#include <kduel/drive/sweeps.hpp>
+#include <kduel/result/timers.hpp>
+
+#include <algorithm>
+
+namespace kduel {
+
+namespace {
+constexpr const char* blocking_launches = "CUDA_LAUNCH_BLOCKING";
+
+/// The sides of the first case that has any to run, for labelling builds as the timings are labelled.
+std::vector<planned_side> sides_for_builds(const matched_sweep& matched, const std::vector<planned_case>& cases) {
+  const auto is_compared = [](const planned_side& side) {
+    return !side.against.empty() && side.status == side_status::ok;
+  };
+  const auto found =
+      std::ranges::find_if(cases, [&](const auto& one) { return std::ranges::any_of(one.sides, is_compared); });
+  return found != cases.end() ? found->sides : line_up_unloaded(matched);
+}
+}  // namespace
+
+session::session(session_options options)
+    : options_(std::move(options)),
+      sweeps_(match_sweeps(options_.sweeps, options_.revisions, options_.cases.chosen)),
+      // With that variable every side would wait for the GPU, and kduel's own hold would too.
+      players_(options_.cases.depth == depth::timed ? strings{blocking_launches} : strings{}),
+      supervisor_(players_, options_.device),
+      modules_(sweeps_, places_, players_, options_.device) {
+  for (const auto& matched : sweeps_) { planners_.emplace_back(matched, modules_, options_.cases); }
+  require_known_axes();
+  std::vector<planned_case> cases;
+  for (const auto& one : planners_) {
+    auto planned = one.plan();
+    for (auto& added : planned) { added.sweep_number = build_sides_.size(); }
+    build_sides_.push_back(sides_for_builds(one.matched(), planned));
+    std::ranges::move(planned, std::back_inserter(cases));
+    if (cases.size() > max_cases) { fail_input("the sweeps have more than the limit of {} cases", max_cases); }
+  }
+  if (cases.empty() && !options_.cases.chosen.axes.empty()) { fail_input("no case has the values that -a asks for"); }
+  if (options_.cases.depth == depth::timed && !options_.dry_run) { choose_timers(cases); }
+  plan_ = make_plan(std::move(cases), options_.shard);
+}
+
+void session::require_known_axes() const {
+  strings known;
+  strings whole_numbered;
+  for (const auto& one : planners_) {
+    for (const auto& axis : one.workload().axes) {
+      if (!contains(known, axis.name)) { known.push_back(axis.name); }
+      if (axis.kind == axis_kind::integer) { whole_numbered.push_back(axis.name); }
+    }
+  }
+  for (const auto& axis : options_.cases.chosen.axes) {
+    if (!contains(known, axis.name)) { axis.where.refuse(unknown_name("axis", axis.name, known)); }
+  }
+  if (!options_.cliff_axis.empty() && !contains(whole_numbered, options_.cliff_axis)) {
+    fail_input("--find-cliff: {}", unknown_name("integer axis", options_.cliff_axis, whole_numbered));
+  }
+}
+
+std::map<std::string, named_values> session::axis_defaults() const {
+  std::map<std::string, named_values> defaults;
+  for (const auto& one : planners_) {
+    for (const auto& axis : one.workload().axes) {
+      if (!axis.defaults.empty()) { set_value(defaults[one.workload().name], axis.name, axis.defaults.front()); }
+    }
+  }
+  return defaults;
+}
+
+void session::choose_timers(std::vector<planned_case>& cases) {
+  const stored_timers stored =
+      options_.baseline != nullptr ? stored_timers(*options_.baseline, axis_defaults()) : stored_timers({});
+  std::vector<case_id> ids;
+  for (auto& planned : cases) {
+    timing_mode& timing = planned.id.timing;
+    const bool has_gpu = planned.needs_gpu() && supervisor_.card() != nullptr;
+    if (const auto earlier = timing.timer_is_named ? timing.timer : stored.timer_of(planned.id)) {
+      timing.timer = *earlier;
+    } else if (has_gpu && players_.why_no_trace().empty()) {
+      timing.timer = timer_mode::trace;
+    }
+    if (has_gpu && timing.timer == timer_mode::trace && !players_.why_no_trace().empty()) {
+      fail_unmeasured(R"(the {} asks for the "trace" timer, but {})", timing.timer_is_named ? "sweep" : "baseline",
+                      players_.why_no_trace());
+    }
+    if (options_.baseline != nullptr) { ids.push_back(planned.id); }
+  }
+  stored.require_same(ids);
+}
+
+bool session::has_old_sides() const {
+  return std::ranges::all_of(sweeps_, [](const auto& one) { return one.matchups.front().old_side.has_value(); });
+}
+
+run_record session::identify() const {
+  strings sweep_parts{plan_.digest, options_.cliff_axis};
+  strings code_parts;
+  for (const auto& module : modules_.all()) {
+    sweep_parts.push_back(module.built.side.commit);
+    code_parts.push_back(module.built.identity);
+  }
+  for (const auto& [name, files] : plan_.input_files) {
+    for (const auto& file : files) { code_parts.insert(code_parts.end(), {name, digest_of_file(file)}); }
+  }
+  for (const auto& one : sweeps_) {
+    for (const auto& [figure, limit] : one.swept.limits) {
+      sweep_parts.push_back(fmt::format("{} {} {}", name_of(figure), limit.fraction, limit.amount));
+    }
+  }
+  return {unique_id(), digest_of(sweep_parts), digest_of(code_parts), options_.shard.index, options_.shard.count};
+}
+
+strings session::notices() const {
+  strings all = places_.notices();
+  for (const auto& one : sweeps_) {
+    if (!one.former_fault.empty()) { all.push_back(one.former_fault); }
+    const auto& [old_side, new_side] = one.matchups.front();
+    if (!options_.revisions.old_revision.empty() && !old_side->variant.empty() && !new_side.variant.empty() &&
+        old_side->variant != new_side.variant) {
+      all.push_back(fmt::format(R"(the sweep names "{0}" as old, so {1} is held against the old revision's {0}; )"
+                                R"(leave out "old" to hold it against its own former self)",
+                                old_side->variant, new_side.variant));
+    }
+  }
+  if (options_.cases.depth == depth::timed && !contains({"", "0"}, environment_variable(blocking_launches))) {
+    all.push_back(fmt::format("{} was set, and was taken away so that launches could be timed", blocking_launches));
+  }
+  return all;
+}
+
+result session::start() {
+  result started{.complete = false, .activity = options_.activity, .depth = options_.cases.depth};
+  started.command = describe_command(options_.arguments);
+  started.environment = describe_environment(sweeps_.front(), places_);
+  started.environment.compiler = modules_.all().back().built.compiler;
+  if (std::ranges::any_of(plan_.cases, &planned_case::needs_gpu)) {
+    if (const auto* card = supervisor_.card()) {
+      started.environment.gpu = card->name;
+      started.environment.driver = players_.devices().driver;
+    } else if (std::ranges::all_of(plan_.cases, &planned_case::needs_gpu)) {
+      fail_unmeasured("no GPU: {}. This sweep needs one; `kduel build` and host workloads do not",
+                      players_.devices().why_none);
+    }
+  }
+  started.runs = {identify()};
+  started.notices = notices();
+  started.axis_defaults = axis_defaults();
+  for (const auto& one : planners_) {
+    for (const auto& axis : one.workload().axes) {
+      const auto* chosen = options_.cases.chosen.find(axis.name);
+      if (chosen == nullptr) { continue; }
+      for (const auto& [given, where] : chosen->values) { started.selection[axis.name].push_back(axis.accept(given)); }
+    }
+    std::ranges::move(modules_.differences(one.matched()), std::back_inserter(started.differences));
+  }
+  return started;
+}
+
+void session::measure_builds(result& into) {
+  if (options_.shard.index != 1 || options_.cases.depth != depth::timed) { return; }
+  std::vector<costed_unit> units;
+  for (std::size_t i = 0; i < sweeps_.size(); ++i) {
+    if (!options_.build_cost && sweeps_[i].swept.limits.empty()) { continue; }
+    std::ranges::move(costed_units(sweeps_[i], build_sides_[i], planners_[i].workload().name, places_),
+                      std::back_inserter(units));
+  }
+  if (!units.empty()) {
+    into.builds = kduel::measure_builds(units, {[this] { return players_.arch_of(options_.device); }}, places_.cache(),
+                                        into.notices);
+  }
+}
+
+void session::advise(const planned_case& planned, case_result& measured) const {
+  for (auto& side : measured.sides) {
+    if (!side.paired || side.paired->verdict != verdict::undecided || !side.paired->advice.empty()) { continue; }
+    strings words{std::string(name_of(options_.activity)), sweeps_[planned.sweep_number].path};
+    const auto add = [&](const char* option, const std::string& given) {
+      if (!given.empty()) { words.insert(words.end(), {option, given}); }
+    };
+    add("--old", options_.revisions.old_revision);
+    add("--new", options_.revisions.new_revision);
+    add("--reference", options_.cases.reference_from_new ? "new" : "");
+    add("--threshold", options_.cases.threshold ? fmt::format("{:g}%", 100 * measured.threshold) : "");
+    for (const auto& [name, given] : measured.id.axes) {
+      if (to_string(given).find(',') == std::string::npos) { add("-a", name + "=" + to_string(given)); }
+    }
+    add("--budget", fmt::format("{:g}", 6 * planned.budget_s));
+    side.paired->advice = describe_command(words);
+  }
+}
+
+void session::measure_new_cases(journal& kept, result& into) {
+  for (std::size_t number = into.cases.size(); number < plan_.cases.size(); ++number) {
+    const planned_case& planned = plan_.cases[number];
+    if (const case_result* earlier = kept.earlier(number, planned.id)) {
+      into.cases.push_back(*earlier);
+      continue;
+    }
+    show_progress(number, plan_.cases.size(), planned.id.title());
+    case_result measured = supervisor_.measure(planned, plan_.comparisons);
+    advise(planned, measured);
+    kept.record(number, measured);
+    into.cases.push_back(std::move(measured));
+  }
+}
+
+void session::confirm_failures(journal& kept, result& into) {
+  // All with one fresh set of players, after the rest: starting them takes far longer than a short case does.
+  if (std::ranges::any_of(into.cases, needs_confirming)) { players_.retire(); }
+  for (std::size_t number = 0; number < plan_.cases.size(); ++number) {
+    case_result& one = into.cases[number];
+    if (!needs_confirming(one)) { continue; }
+    show_progress(number, plan_.cases.size(), "confirming " + one.id.title());
+    one = confirm(supervisor_, plan_.cases[number], plan_.comparisons, one);
+    advise(plan_.cases[number], one);
+    kept.record(number, one);
+  }
+}
+
+void session::measure_cases(journal& kept, result& into) {
+  cliff_search cliffs(options_.cliff_axis);
+  while (into.cases.size() < plan_.cases.size()) {
+    measure_new_cases(kept, into);
+    for (const auto& [id, below] : cliffs.next(into.cases)) {
+      const std::size_t sweep_number = plan_.cases[below].sweep_number;
+      if (auto extra = planners_[sweep_number].plan_extra({id.axes, {id.timing, plan_.cases[below].threshold}})) {
+        plan_.cases.emplace_back(std::move(*extra)).sweep_number = sweep_number;
+      }
+    }
+  }
+  confirm_failures(kept, into);
+  players_.retire();
+  end_progress();
+  if (!supervisor_.driver().empty()) {
+    into.environment.driver = fmt::format("{} ({})", supervisor_.driver(), into.environment.driver);
+  }
+  std::ranges::move(supervisor_.notices(), std::back_inserter(into.notices));
+  into.complete = true;
+  std::vector<case_result> planned(plan_.cases.size());
+  std::ranges::transform(plan_.cases, planned.begin(), &planned_case::blank);
+  hold_to_plan(into, planned);
+}
+
+}  // namespace kduel

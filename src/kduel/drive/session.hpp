@@ -1,0 +1,64 @@
+// One `run` or `gate`, from sweep files to a result: pair sides, build, describe, plan, execute.
+#pragma once
+
+#include <kduel/drive/code.hpp>
+#include <kduel/execute/journal.hpp>
+#include <kduel/execute/supervisor.hpp>
+
+#include <deque>
+
+namespace kduel {
+
+struct session_options {
+  std::vector<fs::path> sweeps;
+  kduel::revisions revisions;
+  case_options cases;
+  kduel::shard shard;
+  int device = 0;
+  bool build_cost = false;
+  bool dry_run = false;
+  std::string cliff_axis;
+  kduel::activity activity = activity::run;
+  strings arguments;                 // as they were typed, to be shown
+  const result* baseline = nullptr;  // whose timers are used where the sweep names none
+};
+
+class session {
+ public:
+  /// Reads, builds and plans. Fails if any sweep is bad, before anything is measured.
+  explicit session(session_options options);
+
+  [[nodiscard]] const kduel::plan& plan() const { return plan_; }
+  [[nodiscard]] bool has_old_sides() const;
+
+  /// A result with everything but cases and builds. Fails if every case needs a GPU and there is none.
+  result start();
+
+  /// Adds the cost of the builds, where it was asked for or a sweep has limits.
+  void measure_builds(result& into);
+
+  /// Adds cases to `into` as they finish, so that it is of use even if this throws.
+  void measure_cases(journal& kept, result& into);
+
+ private:
+  void require_known_axes() const;
+  [[nodiscard]] std::map<std::string, named_values> axis_defaults() const;
+  void choose_timers(std::vector<planned_case>& cases);
+  [[nodiscard]] run_record identify() const;
+  [[nodiscard]] strings notices() const;
+  void measure_new_cases(journal& kept, result& into);
+  void confirm_failures(journal& kept, result& into);
+  void advise(const planned_case& planned, case_result& measured) const;
+
+  session_options options_;
+  std::vector<matched_sweep> sweeps_;
+  locator places_;
+  roster players_;
+  supervisor supervisor_;
+  module_set modules_;
+  std::deque<planner> planners_;                        // by sweep
+  std::vector<std::vector<planned_side>> build_sides_;  // by sweep
+  kduel::plan plan_;
+};
+
+}  // namespace kduel

@@ -1,0 +1,193 @@
+#include <kduel/execute/timing.hpp>
+
+#include <kduel/measure/pacing.hpp>
+#include <kduel/measure/sampler.hpp>
+#include <kduel/measure/shortcuts.hpp>
+#include <kduel/stats/order.hpp>
+
+#include <cmath>
+
+namespace kduel {
+
+namespace {
+using protocol::launch_kind;
+
+/// Tenths of a nanosecond keep every timer's resolution, and keep the result file short.
+double rounded(double seconds) { return std::max(std::round(seconds * 1e10), 1.0) / 1e10; }
+
+/// Nothing for a step that the side does not have.
+std::optional<double> median_of(const std::vector<launch_time>& launches, double launch_time::* part) {
+  std::vector<double> times(launches.size());
+  std::ranges::transform(launches, times.begin(), part);
+  const double middle = median(std::move(times));
+  return middle > 0 ? std::optional(rounded(middle)) : std::nullopt;
+}
+
+double steps_s(const side_result& side) { return side.before_each_s.value_or(0) + side.collect_s.value_or(0); }
+}  // namespace
+
+bool case_timing::is_on_device(std::size_t side) const {
+  return launches_->planned().sides[side].where == abi::place::device;
+}
+
+void case_timing::measure_floor(abi::place where) {
+  const floor_time floor = launches_->ask_keeper(protocol::time_floor{where});
+  result_->floor_s = rounded(floor.seconds);
+  result_->bytes = floor.bytes;
+  timers_ = floor.timers;
+}
+
+void case_timing::prepare(std::size_t side) {
+  launch_time last;
+  pacing last_paced;
+  const auto launch = [&](pacing how) {
+    launches_->launch(side, 1, launch_kind::plain, last_paced = how);
+    return last = launches_->take_times(side).back();
+  };
+  timed_side& timed = sides_[side];
+  timed.own = timed.in_use = find_pacing(is_on_device(side) ? result_->id.timing.timer : timer_mode::wall, launch);
+  timed.latest_s = timers_.corrected(last.seconds, last_paced.style);
+  last_launched_ = side;
+}
+
+/// The first launch after another player's finds cold caches, unless they are flushed anyway.
+bool case_timing::needs_rehearsal(std::size_t side) const {
+  if (last_launched_ == side) { return false; }
+  constexpr double long_enough_s = 200e-6;
+  return is_on_device(side) ? result_->id.timing.cache == cache_mode::warm : sides_.at(side).latest_s < long_enough_s;
+}
+
+std::vector<double> case_timing::time(const std::vector<std::size_t>& order) {
+  std::map<std::size_t, std::vector<std::optional<std::size_t>>> turns;  // by side: each launch's place in `order`
+  for (std::size_t turn = 0; turn < order.size();) {
+    const std::size_t side = order[turn];
+    auto& own = turns[side];
+    const std::size_t before = own.size();
+    if (needs_rehearsal(side)) { own.emplace_back(); }
+    for (; turn < order.size() && order[turn] == side; ++turn) { own.emplace_back(turn); }
+    launches_->launch(side, static_cast<int>(own.size() - before), launch_kind::plain, pacing_of(side));
+    last_launched_ = side;
+  }
+  std::vector<double> times(order.size());
+  for (const auto& [side, own] : turns) {
+    timed_side& timed = sides_.at(side);
+    const auto taken = launches_->take_times(side);
+    std::vector<double> of_side;
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      if (!own[i]) { continue; }
+      of_side.push_back(times[*own[i]] = timers_.corrected(taken.at(i).seconds, timed.in_use.style));
+      timed.launches.push_back(taken[i]);
+    }
+    timed.latest_s = median(of_side);
+  }
+  return times;
+}
+
+double case_timing::offset(std::size_t side) { return process_offset(pacing_of(side).style, latest(side)); }
+
+bool case_timing::is_throttled() {
+  const auto reading = card_ != nullptr ? card_->read_clock() : std::nullopt;
+  if (!reading) { return false; }
+  const double mhz = reading->sm_clock_mhz;
+  const interval seen = result_->sm_clock_mhz.value_or(interval{mhz, mhz});
+  result_->sm_clock_mhz = {std::min(seen.low, mhz), std::max(seen.high, mhz)};
+  return reading->throttled;
+}
+
+void case_timing::pin(const std::vector<std::size_t>& sides, bool pinned) {
+  const auto host_time_counts = [&](std::size_t side) { return pacing_of(side).style == timing_style::from_call; };
+  const auto uses_threads = [&](std::size_t side) { return launches_->uses_threads(side); };
+  if (std::ranges::none_of(sides, host_time_counts) || std::ranges::any_of(sides, uses_threads)) { return; }
+  int core = -1;
+  for (const std::size_t side : sides) {
+    core = launches_->ask_side(side, protocol::pin{core, pinned && core < 0}).core;
+  }
+}
+
+template <class Sample>
+duel case_timing::sample(const std::vector<std::size_t>& sides, Sample take) {
+  const planned_case& planned = launches_->planned();
+  sampling_rules rules{{planned.threshold, comparisons_}, planned.budget_s, planned.seed, planned.soak, true};
+  timing_style style = timing_style::traced;
+  for (const std::size_t side : sides) {
+    if (is_on_device(side)) { style = std::max(style, sides_.at(side).own.style); }
+    // Work that is long, and far from bound by memory, is what reaches the power limit.
+    rules.may_throttle =
+        rules.may_throttle && is_on_device(side) && latest(side) > std::max(200e-6, 8 * result_->floor_s.value());
+  }
+  for (const std::size_t side : sides) {
+    if (is_on_device(side)) { sides_.at(side).in_use.style = style; }
+  }
+  pin(sides, true);
+  const double start = now();
+  duel sampled = take(rules);
+  result_->sampling_s = rounded(result_->sampling_s + now() - start);
+  result_->throttled = result_->throttled || sampled.throttled;
+  pin(sides, false);
+  launches_->inspect();
+  return sampled;
+}
+
+void case_timing::record(std::size_t side, const std::vector<double>& samples_s) {
+  timed_side& timed = sides_.at(side);
+  side_result& recorded = result_->sides[side];
+  std::ranges::transform(samples_s, std::back_inserter(recorded.samples_s), rounded);
+  timed.typical_s = median(samples_s);
+  // An old side may be timed from the call for one rival's sake, which says less about itself.
+  if (timed.in_use.style != timing_style::from_call) {
+    timed.held_samples_s.insert(timed.held_samples_s.end(), samples_s.begin(), samples_s.end());
+  }
+  recorded.median_s = rounded(median(timed.held_samples_s.empty() ? recorded.samples_s : timed.held_samples_s));
+  recorded.before_each_s = median_of(timed.launches, &launch_time::before_each_s);
+  recorded.collect_s = median_of(timed.launches, &launch_time::collect_s);
+  if (is_on_device(side)) {
+    recorded.host_s = median_of(timed.launches, &launch_time::host_s);
+    recorded.from_call = timed.held_samples_s.empty() && result_->id.timing.timer != timer_mode::wall;
+  }
+}
+
+void case_timing::time_pair(std::size_t old_side, std::size_t new_side) {
+  const duel sampled = sample(
+      {old_side, new_side}, [&](const sampling_rules& rules) { return sample_pair(*this, old_side, new_side, rules); });
+  const side_result& before = result_->sides[old_side];
+  side_result& after = result_->sides[new_side];
+  comparison& compared = after.paired.emplace(comparison{sampled.found});
+  compared.threshold = sampled.threshold;
+  compared.offset_limited = sampled.threshold > result_->threshold;
+  compared.old_median_s = rounded(sampled.old_s);
+  compared.new_median_s = rounded(sampled.new_s);
+  compared.launches_per_block = sampled.launches_per_block;
+  compared.far_apart = sampled.launches_per_block == 0;
+  compared.old_samples_from = before.samples_s.size();
+  compared.from_call = is_on_device(old_side) && is_on_device(new_side) &&
+                       pacing_of(new_side).style == timing_style::from_call &&
+                       result_->id.timing.timer != timer_mode::wall;
+  record(old_side, sampled.old_samples_s);
+  record(new_side, sampled.new_samples_s);
+  if (sampled.has_tail) {
+    compared.advice = fmt::format("its median passes, but some launches are slow, and total time is up {:.1f}%",
+                                  100 * compared.total_ratio.value_or(1) - 100);
+  }
+  if (before.variant != after.variant && before.variant != after.former_variant) { return; }
+  compared.work_moved =
+      heed_moved_work(compared, {sampled.old_s, steps_s(before)}, {sampled.new_s, steps_s(after)}, sampled.threshold);
+  if (compared.work_moved && compared.verdict == verdict::undecided) {
+    compared.advice = "its launch gained less than its `before_each` and `collect` lost";
+  }
+}
+
+void case_timing::time_alone(std::size_t side) {
+  record(side,
+         sample({side}, [&](const sampling_rules& rules) { return sample_alone(*this, side, rules); }).new_samples_s);
+}
+
+bool case_timing::was_slow_at_first(std::size_t side) {
+  const timing_style style = pacing_of(side).style;
+  const double first_s = timers_.corrected(launches_->take_times(side).front().seconds, style);
+  last_launched_ = side;
+  // The new inputs may simply be harder, so it must also be slow beside a second launch on them.
+  return is_slow_at_first(first_s, sides_.at(side).typical_s, style) &&
+         is_slow_at_first(first_s, time({side}).front(), style);
+}
+
+}  // namespace kduel

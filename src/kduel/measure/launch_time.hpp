@@ -1,0 +1,55 @@
+// How a launch is to be timed, and what came of it.
+#pragma once
+
+#include <kduel/base/clock.hpp>
+
+#include <array>
+#include <cstdint>
+
+namespace kduel {
+
+/// Each style can time whatever an earlier one can, so two sides meet in the later of theirs.
+enum class timing_style { traced, by_events, from_call };
+constexpr auto names_of(timing_style /*tag*/) { return std::array{"traced", "by_events", "from_call"}; }
+
+/// Covers a launcher that queues a few dozen kernels.
+inline constexpr double least_hold_s = 500e-6;
+
+struct pacing {
+  timing_style style = timing_style::from_call;
+  double hold_s = least_hold_s;
+};
+
+struct launch_time {
+  double seconds = 0;
+  double host_s = 0;  // until the launcher returned
+  double before_each_s = 0;
+  double collect_s = 0;
+  bool hold_expired = false;
+  std::uint64_t most_blocks = 0;  // of any one kernel; known only when traced
+};
+
+/// What a GPU's timers are like.
+struct timer_facts {
+  double trace_step_s = 0;  // the least difference that each can show
+  double event_step_s = 0;
+  double event_excess_s = 0;  // what a time `by_events` has beyond the timer that the case asks for
+
+  [[nodiscard]] double step_s(timing_style style) const {
+    if (style == timing_style::from_call) { return clock_step(); }
+    return style == timing_style::traced ? trace_step_s : event_step_s;
+  }
+
+  /// What a reading stands for. It is never zero, which would make a ratio meaningless.
+  [[nodiscard]] double corrected(double seconds, timing_style style) const {
+    return std::max(seconds - (style == timing_style::by_events ? event_excess_s : 0), step_s(style) / 2);
+  }
+};
+
+struct floor_time {
+  double seconds = 0;
+  std::uint64_t bytes = 0;
+  timer_facts timers;
+};
+
+}  // namespace kduel

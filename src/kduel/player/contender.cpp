@@ -1,0 +1,155 @@
+#include <kduel/player/contender.hpp>
+
+#include <kduel/player/loader.hpp>
+#include <kduel/player/processors.hpp>
+
+#include <nvtx3/nvToolsExt.h>
+
+namespace kduel {
+
+namespace {
+using abi::variant_stage;
+using protocol::launch_kind;
+
+/// In turn, so that an element whose right value happens to be one of them is still seen to be unwritten.
+constexpr std::array<std::uint8_t, 2> poisons{0xa5, 0x5a};
+
+/// For the launch that becomes the right answer, so that what nobody wrote cannot agree.
+constexpr std::uint8_t oracle_poison = 0x3c;
+}  // namespace
+
+contender::contender(workbench& bench, protocol::open_side opened)
+    : bench_(&bench), opened_(std::move(opened)), steps_(bench) {
+  bench.enter(phase::describing);
+  declared_ = describe_case(opened_.module, opened_.id.workload, opened_.id.axes);
+  variant_ = &declared_->variant_named(opened_.variant);
+  where_ = variant_->where();
+  bench.enter(phase::own_work);
+  for (const auto& step : variant_->steps) {
+    if (!step || buffers_.contains(step.where)) { continue; }
+    const auto added = buffers_.try_emplace(step.where, bench, step.where, opened_.buffers).first;
+    pointers_[step.where] = added->second.pointers_for(*declared_);
+  }
+  bench.at(where_).checks->start_case(output_rules(opened_.buffers));
+}
+
+double contender::run_step(variant_stage stage, step_runner& runner, const buffer_pointers& pointers) {
+  const declared_step& step = variant_->step(stage);
+  if (!step) { return 0; }
+  bench_->machine_at(where_).finish();
+  const double start = seconds_now();
+  runner.call(step, pointers.at(step.where));
+  bench_->machine_at(step.where).finish();
+  return seconds_now() - start;
+}
+
+void contender::set_up() {
+  bench_->enter(phase::setup);
+  buffers_.at(where_).restore_in_place();
+  run_step(variant_stage::setup, steps_, pointers_);
+}
+
+/// The keeper wrote new inputs from another core, which the side must not pay for.
+void contender::prepare_cache(bool is_fresh) {
+  machine& on = bench_->machine_at(where_);
+  const bool is_warm = where_ == abi::place::device ? opened_.id.timing.cache == cache_mode::warm : is_fresh;
+  if (!is_warm) { return on.flush_cache(); }
+  std::vector<region> inputs;
+  for (std::size_t i = 0; i < opened_.buffers.size(); ++i) {
+    if (opened_.buffers[i].is_input()) { inputs.push_back(buffers_.at(where_).buffer(i)); }
+  }
+  on.warm(inputs);
+}
+
+void contender::launch_checked(const protocol::launch& wanted, protocol::launched& report) {
+  const case_buffers& buffers = buffers_.at(where_);
+  const bool is_thorough = wanted.kind != launch_kind::plain;
+  const bool is_first = wanted.kind == launch_kind::first;
+  const std::uint8_t poison = right_ ? poisons.at(launches_++ % 2) : oracle_poison;
+  buffers.reset_outputs(poison, is_thorough || !right_ ? std::span<const std::size_t>() : right_->lengths);
+
+  bench_->enter(phase::launch);
+  const double before_each_s = run_step(variant_stage::before_each, steps_, pointers_);
+  steps_.prepare_scratch(where_, is_thorough ? std::optional(poison) : std::nullopt);
+  prepare_cache(wanted.kind == launch_kind::fresh);
+  const declared_step& step = variant_->step(variant_stage::launch);
+  const std::vector<void*>& pointers = pointers_.at(where_);
+  const auto new_scratch_poison = is_first ? std::optional(poison) : std::nullopt;  // filling it would be timed
+  const double others_s = is_first ? other_threads_s() : 0;
+  const auto& timed = times_.emplace_back(
+      bench_->at(where_).times.time([&] { steps_.call_launch(step, pointers, new_scratch_poison); }, wanted.how));
+  constexpr double clock_noise_s = 10e-6;
+  report.used_threads = is_first && (other_threads_s() - others_s > clock_noise_s + timed->host_s / 20 ||
+                                     (where_ == abi::place::host && has_other_threads()));
+  const std::string stray = is_thorough ? steps_.find_stray_write(where_) : "";
+  timed->before_each_s = before_each_s;
+  timed->collect_s = run_step(variant_stage::collect, steps_, pointers_);
+
+  bench_->enter(phase::own_work);
+  const auto most_used = report.checked.tolerance_used;
+  if (!stray.empty()) {
+    report.checked = {"it " + stray};
+  } else if (right_) {
+    const auto kept = buffers.kept_answer(right_->lengths, false);
+    report.checked = bench_->at(where_).checks->compare(*right_, kept, buffers.outputs(), poison);
+  }
+  report.checked.tolerance_used = std::max(report.checked.tolerance_used, most_used);
+}
+
+void contender::launch_for_profiler() {
+  buffers_.at(where_).reset_outputs(poisons[0]);
+  bench_->enter(phase::launch);
+  run_step(variant_stage::before_each, steps_, pointers_);
+  prepare_cache(false);
+  bench_->machine_at(where_).finish();
+  nvtxRangePushA("kduel");
+  nvtxRangePushA(fmt::format("{} {}", opened_.id.title(), opened_.side).c_str());
+  run_step(variant_stage::launch, steps_, pointers_);
+  nvtxRangePop();
+  nvtxRangePop();
+  run_step(variant_stage::collect, steps_, pointers_);
+}
+
+/// A sanitizer sees the shared buffers as one allocation. So the side runs once more, on exact copies of its own.
+void contender::launch_for_sanitizer() {
+  if (where_ != abi::place::device) { return; }
+  machine& card = bench_->machine_at(where_);
+  buffers_.at(where_).reset_outputs(poisons[0]);
+  buffer_pointers pointers = pointers_;
+  std::vector<std::shared_ptr<std::byte>> copies;
+  for (const auto& buffer : declared_->buffers) {
+    void*& pointer = pointers[where_][copies.size()];
+    std::byte* copy = copies.emplace_back(card.allocate(buffer.bytes())).get();
+    if (buffer.is_input()) { card.copy(copy, pointer, buffer.bytes()); }
+    pointer = copy;
+  }
+  step_runner exact(*bench_, true);
+  bench_->enter(phase::launch);
+  for (const auto stage :
+       {variant_stage::setup, variant_stage::before_each, variant_stage::launch, variant_stage::collect}) {
+    run_step(stage, exact, pointers);
+  }
+}
+
+protocol::launched contender::launch(const protocol::launch& wanted) {
+  protocol::launched report;
+  if (wanted.kind == launch_kind::profiled || wanted.kind == launch_kind::sanitized) {
+    wanted.kind == launch_kind::profiled ? launch_for_profiler() : launch_for_sanitizer();
+    return report;
+  }
+  while (report.count < wanted.count && report.checked.mismatch.empty() && report.checked.for_own_check.empty()) {
+    launch_checked(wanted, report);
+    ++report.count;
+  }
+  if (std::exchange(steps_.takes_notes, false)) { report.notes = steps_.notes; }
+  return report;
+}
+
+std::vector<launch_time> contender::take_times() {
+  bench_->at(where_).times.read_trace();
+  std::vector<launch_time> times;
+  for (const auto& one : std::exchange(times_, {})) { times.push_back(*one); }
+  return times;
+}
+
+}  // namespace kduel

@@ -1,0 +1,45 @@
+// One side of one case, in its player. Every launch goes: poison, restore, before_each, flush, launch, collect,
+// compare.
+#pragma once
+
+#include <kduel/player/case_buffers.hpp>
+#include <kduel/player/step_runner.hpp>
+
+namespace kduel {
+
+class contender {
+ public:
+  contender(workbench& bench, protocol::open_side opened);
+
+  void set_up();
+  void expect(std::optional<answer> right) { right_ = std::move(right); }
+
+  /// Stops at the first launch that is wrong, or that needs the workload's own check.
+  protocol::launched launch(const protocol::launch& wanted);
+
+  std::vector<launch_time> take_times();
+
+ private:
+  /// By place, and then by buffer.
+  using buffer_pointers = std::map<abi::place, std::vector<void*>>;
+
+  double run_step(abi::variant_stage stage, step_runner& runner, const buffer_pointers& pointers);
+  void prepare_cache(bool is_fresh);
+  void launch_checked(const protocol::launch& wanted, protocol::launched& report);
+  void launch_for_profiler();
+  void launch_for_sanitizer();
+
+  workbench* bench_;
+  protocol::open_side opened_;
+  std::unique_ptr<description> declared_;
+  const declared_variant* variant_ = nullptr;
+  abi::place where_ = abi::place::host;
+  std::map<abi::place, case_buffers> buffers_;
+  buffer_pointers pointers_;
+  step_runner steps_;
+  std::optional<answer> right_;
+  std::size_t launches_ = 0;
+  std::vector<std::shared_ptr<launch_time>> times_;
+};
+
+}  // namespace kduel

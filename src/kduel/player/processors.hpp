@@ -1,0 +1,16 @@
+// Which CPUs a player runs on. Equal host code times equally only on the same core.
+#pragma once
+
+namespace kduel {
+
+/// Ties the calling thread to `core`, or frees it if that is negative. Where that is not permitted, nothing happens.
+void pin_to(int core);
+
+int current_core();
+
+/// The CPU time of this process's other threads, those that have ended too.
+double other_threads_s();
+
+bool has_other_threads();
+
+}  // namespace kduel
