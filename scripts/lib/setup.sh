@@ -58,7 +58,7 @@ need_cuda() {
     fi
   done
   nvcc=$deps/cuda/bin/nvcc
-  from_conda cuda cuda-version=13.0 cuda-nvcc-impl cuda-cudart-static cuda-nvtx-dev ||
+  from_conda cuda cuda-version=13.0 cuda-nvcc-impl cuda-cudart-static cuda-nvtx-dev cuda-cupti-dev ||
     die "no CUDA toolkit of version 13 or later was found, and none could be fetched. Install NVIDIA's CUDA Toolkit" \
       "(developer.nvidia.com/cuda-downloads) or micromamba (mamba.readthedocs.io), and run this again."
 }

@@ -71,7 +71,7 @@ TEST_F(players, are_few_at_a_time_however_many_sides_there_are) {
   ASSERT_TRUE(ran.succeeded()) << ran.err;
   const auto one = load().cases.at(0);
   EXPECT_EQ(std::ranges::count_if(one.sides, [](const auto& side) { return side.paired.has_value(); }), 50);
-  EXPECT_GT(one.sides.back().paired->old_samples_from, one.sides[10].paired->old_samples_from);
+  EXPECT_GE(one.sides.front().samples_s.size(), 50 * 3U);
 }
 
 TEST_F(players, share_one_core_unless_a_side_has_threads) {

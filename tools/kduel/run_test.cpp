@@ -12,6 +12,7 @@ TEST_F(run, times_a_bundled_workload_and_writes_a_portable_result) {
   write("sweep.json", R"({"workload": "sum", "old": "in_memory", "new": "masked", "axes": {"n": [4096, 6.5e4]}})");
   const auto ran = expect(0, {"run", folder / "sweep.json", "-o", folder / "r.json"});
   EXPECT_THAT(ran.out, HasSubstr("faster"));
+  EXPECT_THAT(ran.err, Not(HasSubstr("compiling")));
   const result stored = load();
   ASSERT_EQ(stored.cases.size(), 2U);
   EXPECT_TRUE(stored.complete);

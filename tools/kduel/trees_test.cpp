@@ -115,10 +115,16 @@ TEST_F(trees, take_the_place_of_the_working_tree_in_variables) {
 TEST_F(trees, refuse_a_build_that_names_the_working_tree_outright) {
   write("w.cpp", "#include <mark.hpp>\n");
   write("inc/mark.hpp", "");
-  write("Makefile", fmt::format("w.o: w.cpp\n\tc++ -MD -I{}/inc -c w.cpp\n", folder.string()));
+  write("Makefile", fmt::format("w.o: w.cpp\n\tc++ -I{}/inc -c w.cpp\n", folder.string()));
   commit();
   EXPECT_THAT([&] { return located(R"("revision": "main", "prepare": ["make"])"); },
-              ::testing::ThrowsMessage<failure>(HasSubstr("working tree's inc/mark.hpp")));
+              ::testing::ThrowsMessage<failure>(HasSubstr("working tree's inc")));
+
+  write("Makefile", "w.o: w.cpp\n\tc++ -MD -I$(HOME)/project/inc -c w.cpp\n");
+  commit();
+  EXPECT_THAT(
+      [&] { return located(fmt::format(R"("revision": "main", "prepare": ["make", "HOME={}"])", top.string())); },
+      ::testing::ThrowsMessage<failure>(HasSubstr("working tree's inc/mark.hpp")));
 }
 
 TEST_F(trees, come_from_a_partial_clone_in_one_fetch) {

@@ -83,17 +83,25 @@ process_result run_prepare(const located_build& side, bool is_in_git) {
   return run_process(preparation);
 }
 
-/// A path that is written into a Makefile cannot be redirected, but most builds leave lists of what they read.
+/// A build's own description, or a list that it leaves of what it read.
+bool may_name_inputs(const fs::path& file) {
+  return contains({".d", ".mk", ".cmake", ".sh"}, file.extension().string()) ||
+         contains({".ninja_deps", "Makefile", "makefile", "GNUmakefile", "CMakeLists.txt", "meson.build", "setup.py"},
+                  file.filename().string());
+}
+
+/// A path that is written into a Makefile cannot be redirected, but it can be seen.
 void require_own_inputs(const located_build& side) {
   const std::string top = side.working_root.string() + "/";
   for (const auto& list : fs::recursive_directory_iterator(side.root, fs::directory_options::skip_permission_denied)) {
-    if ((list.path().extension() != ".d" && list.path().filename() != ".ninja_deps") || !list.is_regular_file()) {
-      continue;
-    }
+    if (!may_name_inputs(list) || !list.is_regular_file()) { continue; }
     const std::string text = read_file(list);
     for (std::size_t at = 0; (at = text.find(top, at)) != std::string::npos; ++at) {
-      const fs::path used = text.substr(at, text.find_first_of(std::string_view(" :\n\0", 4), at + top.size()) - at);
-      const bool is_tail = at > 0 && std::isalnum(static_cast<unsigned char>(text[at - 1])) != 0;  // of another path
+      const fs::path used =
+          text.substr(at, text.find_first_of(std::string_view(" :;)\"'\n\0", 8), at + top.size()) - at);
+      const bool follows_option = at > 1 && text[at - 2] == '-';
+      const bool is_tail =
+          at > 0 && !follows_option && std::isalnum(static_cast<unsigned char>(text[at - 1])) != 0;  // of another path
       if (!is_tail && !is_installed_tool(used, side)) { side.require_own(used); }
     }
   }

@@ -19,7 +19,7 @@ void give_code(build_spec& spec, const sweep& swept) {
   if (!is_built && sources.empty()) {
     swept.workload_where.refuse(unknown_name("workload", swept.workload, bundled_workloads()));
   }
-  if (spec != build_spec{.folder = spec.folder} || !swept.macro_axes.empty()) {
+  if (spec != build_spec{.folder = spec.folder, .project = spec.project} || !swept.macro_axes.empty()) {
     spec.sources = {required_bundled_sources(swept.workload)};
   }
 }

@@ -59,7 +59,7 @@ class case_run {
     launches_->ask_side(side, protocol::expect{{}, std::move(right)});
     const bool is_timed = input_set_ > 0 && planned_->depth == depth::timed;
     auto checked = launches_->launch(side, 1, is_timed ? launch_kind::fresh : launch_kind::first,
-                                     is_timed ? timing_->pacing_of(side) : pacing{});
+                                     is_timed ? timing_->pacing_of(side) : pacing{timing_style::untimed});
     launches_->inspect();
     return checked;
   }

@@ -6,6 +6,7 @@ namespace kduel {
 
 namespace {
 constexpr std::size_t memory_kept_between_cases = 256 << 20;
+constexpr std::size_t costs_remembered = 8;
 
 std::string folder_of(const side_code& code) {
   return code.files.folder.empty() ? fs::current_path().string() : code.files.folder;
@@ -60,6 +61,12 @@ void launcher::close() {
   players_->release_memory(memory_kept_between_cases);
 }
 
+// At the least recent cost, so that loading code or a stall of the machine does not use up the time for soaking.
+effort launcher::spent(std::size_t side) const {
+  const seat& one = seats_.at(side);
+  return {one.launches, one.costs_s.empty() ? 0 : static_cast<double>(one.launches) * std::ranges::min(one.costs_s)};
+}
+
 void launcher::inspect() {
   const std::vector suspects(uninspected_.begin(), uninspected_.end());
   uninspected_.clear();
@@ -94,9 +101,9 @@ check_report launcher::launch(std::size_t side, int count, protocol::launch_kind
     recorded.checked_launches += done.count;
     require_right(side, done.checked);
     one.uses_threads = one.uses_threads || done.used_threads;
-    one.spent.launches += done.count;
-    // A first launch also loads code, which must not use up the time for soaking.
-    if (kind == protocol::launch_kind::plain) { one.spent.seconds += seconds_now() - start; }
+    one.launches += done.count;
+    if (kind == protocol::launch_kind::plain) { one.costs_s.push_back((seconds_now() - start) / done.count); }
+    if (one.costs_s.size() > costs_remembered) { one.costs_s.pop_front(); }
   }
   if (setting_.inspects_always) { inspect(); }
   return done.checked;

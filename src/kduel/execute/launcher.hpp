@@ -3,6 +3,7 @@
 
 #include <kduel/execute/roster.hpp>
 
+#include <deque>
 #include <set>
 
 namespace kduel {
@@ -59,12 +60,13 @@ class launcher {
   [[nodiscard]] const std::vector<buffer_outline>& buffers() const { return opened_.buffers; }
   [[nodiscard]] bool is_sanitized() const { return opened_.is_sanitized; }
   [[nodiscard]] bool uses_threads(std::size_t side) const { return seats_.at(side).uses_threads; }
-  [[nodiscard]] effort spent(std::size_t side) const { return seats_.at(side).spent; }
+  [[nodiscard]] effort spent(std::size_t side) const;
 
  private:
   struct seat {
     std::shared_ptr<player_link> player;
-    effort spent{0, 0};
+    std::size_t launches = 0;
+    std::deque<double> costs_s;  // of a launch with its checks, in each of the latest requests
     bool uses_threads = false;
   };
 

@@ -38,15 +38,17 @@ void case_timing::measure_floor(abi::place where) {
 }
 
 void case_timing::prepare(std::size_t side) {
-  launch_time last;
-  pacing last_paced;
-  const auto launch = [&](pacing how) {
-    launches_->launch(side, 1, launch_kind::plain, last_paced = how);
-    return last = launches_->take_times(side).back();
-  };
+  const launch_time first = launches_->take_times(side).back();
   timed_side& timed = sides_[side];
-  timed.own = timed.in_use = find_pacing(is_on_device(side) ? result_->id.timing.timer : timer_mode::wall, launch);
-  timed.latest_s = timers_.corrected(last.seconds, last_paced.style);
+  timed.latest_s = timers_.corrected(first.seconds, timing_style::from_call);
+  const auto launch = [&](pacing how) {
+    launches_->launch(side, 1, launch_kind::plain, how);
+    const launch_time again = launches_->take_times(side).back();
+    timed.latest_s = timers_.corrected(again.seconds, how.style);
+    return again;
+  };
+  timed.own = timed.in_use =
+      find_pacing(is_on_device(side) ? result_->id.timing.timer : timer_mode::wall, first, launch);
   last_launched_ = side;
 }
 
@@ -83,7 +85,9 @@ std::vector<double> case_timing::time(const std::vector<std::size_t>& order) {
   return times;
 }
 
-double case_timing::offset(std::size_t side) { return process_offset(pacing_of(side).style, latest(side)); }
+double case_timing::offset(std::size_t side) {
+  return is_on_device(side) ? process_offset(pacing_of(side).style, latest(side)) : host_offset_s;
+}
 
 bool case_timing::is_throttled() {
   const auto reading = card_ != nullptr ? card_->read_clock() : std::nullopt;
@@ -115,8 +119,12 @@ duel case_timing::sample(const std::vector<std::size_t>& sides, Sample take) {
     rules.may_throttle =
         rules.may_throttle && is_on_device(side) && latest(side) > std::max(200e-6, 8 * result_->floor_s.value());
   }
+  // Events and the trace are on one scale, to within what cannot matter between sides so far apart.
+  const double ratio = latest(sides.front()) / latest(sides.back());
+  const bool may_differ = style != timing_style::from_call && std::max(ratio, 1 / ratio) > 10;
   for (const std::size_t side : sides) {
-    if (is_on_device(side)) { sides_.at(side).in_use.style = style; }
+    timed_side& timed = sides_.at(side);
+    timed.in_use.style = is_on_device(side) && !may_differ ? style : timed.own.style;
   }
   pin(sides, true);
   const double start = now();

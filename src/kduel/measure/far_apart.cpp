@@ -13,7 +13,7 @@ namespace {
 /// This test may add that share to the chance of a false verdict.
 constexpr double share_of_errors = 0.05;
 
-constexpr std::size_t least_slow_launches = 4;
+constexpr std::size_t least_slow_launches = 3;
 constexpr std::size_t least_fast_launches = 16;
 
 double arrangements(std::size_t a, std::size_t b) {

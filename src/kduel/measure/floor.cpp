@@ -1,6 +1,5 @@
 #include <kduel/measure/floor.hpp>
 
-#include <kduel/measure/pacing.hpp>
 #include <kduel/stats/order.hpp>
 
 namespace kduel {
@@ -14,22 +13,16 @@ floor_time measure_floor(machine& on, stopwatch& times, timing_mode mode, region
     if (mode.cache == cache_mode::cold) { on.flush_cache(); }
     return times.time([&] { on.stream_through(read, written); }, how);
   };
-  const double first_s = launch({})->seconds;
-  pacing how;
-  if (on.queue() != nullptr) {
-    how = find_pacing(mode.timer, [&](pacing tried) {
-      const auto timed = launch(tried);
-      times.read_trace();
-      return *timed;
-    });
-  }
+  // Its kernel may have any number of blocks, and waits for nothing.
+  const bool has_events = on.queue() != nullptr && mode.timer != timer_mode::wall;
+  const timing_style style = has_events ? timing_style::by_events : timing_style::from_call;
+  launch({timing_style::untimed});
+  std::vector<double> samples;
   constexpr double most_s = 0.002;  // a long floor is steady, so a few launches tell it
-  std::vector<std::shared_ptr<launch_time>> launches(static_cast<std::size_t>(std::clamp(most_s / first_s, 3.0, 15.0)));
-  for (auto& one : launches) { one = launch(how); }
-  times.read_trace();
-  std::vector<double> samples(launches.size());
-  std::ranges::transform(launches, samples.begin(), [](const auto& one) { return one->seconds; });
-  floor.seconds = floor.timers.corrected(median(samples), how.style);
+  for (const double end = seconds_now() + most_s; samples.size() < 3 || (samples.size() < 15 && seconds_now() < end);) {
+    samples.push_back(launch({style})->seconds);
+  }
+  floor.seconds = floor.timers.corrected(median(samples), style);
   return floor;
 }
 

@@ -9,8 +9,9 @@
 namespace kduel {
 
 /// Each style can time whatever an earlier one can, so two sides meet in the later of theirs.
-enum class timing_style { traced, by_events, from_call };
-constexpr auto names_of(timing_style /*tag*/) { return std::array{"traced", "by_events", "from_call"}; }
+/// `untimed` is `from_call` for a time that nobody needs, and so leaves the trace on or off as it is.
+enum class timing_style { traced, by_events, from_call, untimed };
+constexpr auto names_of(timing_style /*tag*/) { return std::array{"traced", "by_events", "from_call", "untimed"}; }
 
 /// Covers a launcher that queues a few dozen kernels.
 inline constexpr double least_hold_s = 500e-6;

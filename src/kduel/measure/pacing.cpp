@@ -4,10 +4,15 @@
 
 namespace kduel {
 
-pacing find_pacing(timer_mode timer, const std::function<launch_time(pacing)>& launch) {
+pacing find_pacing(timer_mode timer, const launch_time& first, const std::function<launch_time(pacing)>& launch) {
   if (timer == timer_mode::wall) {
     launch({});
     return {};
+  }
+  // A launcher that returns long before its work ends is not waiting for it, and the trace adds nothing at this length.
+  constexpr double long_launch_s = 5e-3;
+  if (first.seconds > long_launch_s && first.host_s < first.seconds / 10) {
+    return {timing_style::by_events, least_hold_s + 4 * first.host_s};
   }
   pacing held{timer == timer_mode::trace ? timing_style::traced : timing_style::by_events};
   launch_time timed = launch(held);
@@ -15,7 +20,7 @@ pacing find_pacing(timer_mode timer, const std::function<launch_time(pacing)>& l
   constexpr int longer_holds = 2;  // a stall of the host looks the same, but not every time
   for (int attempt = 0; timed.hold_expired; ++attempt) {
     if (attempt == longer_holds) { return {}; }
-    held.hold_s = least_hold_s + 2 * launch({}).host_s;
+    held.hold_s = least_hold_s + 2 * launch({timing_style::untimed}).host_s;
     timed = launch(held);
   }
   return {timed.most_blocks > most_traced_blocks ? timing_style::by_events : held.style,
@@ -23,12 +28,7 @@ pacing find_pacing(timer_mode timer, const std::function<launch_time(pacing)>& l
 }
 
 double process_offset(timing_style style, double seconds) {
-  switch (style) {
-    case timing_style::traced: return std::min(0.01 * seconds, 128e-9);
-    case timing_style::by_events: return 256e-9;
-    case timing_style::from_call: break;
-  }
-  return 50e-9;
+  return style == timing_style::traced ? std::min(0.01 * seconds, 128e-9) : 256e-9;
 }
 
 }  // namespace kduel

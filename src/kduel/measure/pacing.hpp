@@ -9,12 +9,15 @@
 namespace kduel {
 
 /// Tracing adds a little to each block. A million short ones took 9% longer for it, and this many no longer at all.
-inline constexpr std::uint64_t most_traced_blocks = 8192;
+inline constexpr std::uint64_t most_traced_blocks = 4096;
 
-/// `launch` launches the side once, which must not be its first time. Most sides need only one such launch.
-pacing find_pacing(timer_mode timer, const std::function<launch_time(pacing)>& launch);
+/// `first` is the side's first launch, with no hold. `launch` launches it again; most sides need that only once.
+pacing find_pacing(timer_mode timer, const launch_time& first, const std::function<launch_time(pacing)>& launch);
 
-/// The most by which the same code, taking `seconds`, has been seen to differ between two processes, with a margin.
+/// The most by which the same GPU code, taking `seconds`, has been seen to differ between two processes, with a margin.
 double process_offset(timing_style style, double seconds);
+
+/// The same for host code.
+inline constexpr double host_offset_s = 10e-9;
 
 }  // namespace kduel

@@ -4,6 +4,8 @@
 #include <kduel/stats/evidence.hpp>
 #include <kduel/stats/order.hpp>
 
+#include <numeric>
+
 namespace kduel {
 
 namespace {
@@ -27,12 +29,13 @@ void warm_up(timer& clock, const std::vector<std::size_t>& sides, double budget_
   const double deadline = clock.now() + std::min(0.02, budget_s / 10);
   std::vector<double> best(sides.size());
   std::ranges::transform(sides, best.begin(), [&](std::size_t side) { return clock.latest(side); });
-  for (int steady = 0; steady < 2 && clock.now() + round_cost(clock, sides) < deadline; ++steady) {
+  for (int steady = 0; steady < 2 && clock.now() + std::reduce(best.begin(), best.end()) < deadline; ++steady) {
     const auto times = clock.time(sides);
     for (std::size_t i = 0; i < sides.size(); ++i) {
       if (times[i] < 0.98 * best[i]) { steady = -1; }
       best[i] = std::min(best[i], times[i]);
     }
+    if (std::ranges::max(times) > far_apart * std::ranges::min(times)) { return; }  // ranks need no steady times
   }
 }
 

@@ -36,7 +36,10 @@ class fake_timer final : public timer {
     return times;
   }
   double latest(std::size_t side) override { return latest_.at(side) > 0 ? latest_.at(side) : launch(side); }
-  effort spent(std::size_t side) override { return spent_.at(side); }
+  effort spent(std::size_t side) override {
+    latest(side);
+    return spent_.at(side);
+  }
   double step(std::size_t /*side*/) override { return machine_.tick_s; }
   double offset(std::size_t /*side*/) override { return offset_s; }
   double now() override { return now_; }
@@ -163,7 +166,7 @@ TEST(sample_pair, launches_a_far_slower_side_only_a_few_times) {
   clock.ratio = 0.01;
   const duel sampled = sample_pair(clock, 0, 1, {{0.02, 8}});
   EXPECT_EQ(sampled.found.verdict, verdict::faster);
-  EXPECT_EQ(clock.spent(0).launches, 5U);
+  EXPECT_EQ(clock.spent(0).launches, 4U);
   EXPECT_NEAR(sampled.found.speedup, 100, 1);
 }
 

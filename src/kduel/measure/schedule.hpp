@@ -16,8 +16,7 @@ struct side_pair {
 /// What a launch of the side costs, with its checks.
 inline double cost_of(timer& clock, std::size_t side) {
   const effort so_far = clock.spent(side);
-  // The first launches also load code and touch memory for the first time, so they say little.
-  return so_far.launches < 3 ? clock.latest(side) : so_far.seconds / static_cast<double>(so_far.launches);
+  return std::max(so_far.seconds / static_cast<double>(so_far.launches), clock.latest(side));
 }
 
 /// `wanted`, or fewer where launches cost over 100 ms.

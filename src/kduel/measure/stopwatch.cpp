@@ -35,12 +35,12 @@ std::vector<activity_record> spans_in(std::vector<activity_record> records) {
 
 std::shared_ptr<launch_time> stopwatch::time(const action& launch, pacing how) {
   auto timed = std::make_shared<launch_time>();
-  const bool is_held = queue_ != nullptr && how.style != timing_style::from_call;
-  if (queue_ != nullptr) {
+  const bool is_held = queue_ != nullptr && how.style < timing_style::from_call;
+  if (queue_ != nullptr && how.style != timing_style::untimed) {
     if (how.style != timing_style::traced) { read_trace(); }
     queue_->set_tracing(how.style == timing_style::traced);
-    is_held ? queue_->hold(how.hold_s) : queue_->finish();
   }
+  if (queue_ != nullptr) { is_held ? queue_->hold(how.hold_s) : queue_->finish(); }
   const double start = seconds_now();
   launch();
   timed->seconds = timed->host_s = seconds_now() - start;

@@ -94,7 +94,7 @@ class timing : public ::testing::Test {
   }
 
   pacing pacing_for(const stopwatch::action& launch, timer_mode timer = timer_mode::trace) {
-    return find_pacing(timer, [&](pacing how) { return once(launch, how); });
+    return find_pacing(timer, {}, [&](pacing how) { return once(launch, how); });
   }
 
   fake_gpu gpu;
@@ -151,6 +151,16 @@ TEST_F(timing, takes_a_side_that_waits_from_the_call) {
   for (const auto timer : {timer_mode::trace, timer_mode::events, timer_mode::wall}) {
     EXPECT_EQ(pacing_for(waits, timer).style, timing_style::from_call);
   }
+}
+
+TEST_F(timing, spends_no_launch_on_finding_out_about_a_long_one) {
+  int launches = 0;
+  const auto launch = [&](pacing /*how*/) {
+    return launch_time{.most_blocks = static_cast<std::uint64_t>(++launches)};
+  };
+  EXPECT_EQ(find_pacing(timer_mode::trace, {0.3, 0.001}, launch).style, timing_style::by_events);
+  EXPECT_EQ(launches, 0);
+  EXPECT_EQ(find_pacing(timer_mode::trace, {0.3, 0.299}, launch).style, timing_style::traced) << "it was only loading";
 }
 
 TEST_F(timing, measures_the_timers_tick) {

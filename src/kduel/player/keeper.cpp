@@ -6,6 +6,8 @@
 #include <kduel/sweep/npy.hpp>
 #include <kduel/workload/rng.hpp>
 
+#include <set>
+
 namespace kduel {
 
 namespace {
@@ -17,6 +19,19 @@ std::uint64_t seed_for(std::uint64_t seed, int input_set, std::string_view name)
   for (const unsigned char letter : name) { seed = mix(seed + letter); }
   return seed;
 }
+
+/// The buffers, but empty unless a generator at that place may write them.
+std::vector<buffer_outline> only_generated_at(abi::place where, const description& declared) {
+  std::set<int> written;
+  for (const auto& [only, generator] : declared.generators) {
+    if (generator.where == where) { written.insert(only); }
+  }
+  auto buffers = declared.buffers;
+  for (int i = 0; i < std::ssize(buffers); ++i) {
+    if (!buffers[i].is_input() || !(written.contains(i) || written.contains(abi::no_buffer))) { buffers[i].count = 0; }
+  }
+  return buffers;
+}
 }  // namespace
 
 keeper::keeper(workbench& bench, protocol::open_keeper opened)
@@ -24,15 +39,15 @@ keeper::keeper(workbench& bench, protocol::open_keeper opened)
   bench.enter(phase::describing);
   declared_ = describe_case(opened_.module, opened_.id.workload, opened_.id.axes);
   bench.enter(phase::own_work);
-  places all = opened_.places;
-  all.add(declared_->outline().places);
-  // A place where only generators run gets no copy of the other inputs, nor of the answer.
   if (declared_->reference) { opened_.places.add(declared_->reference.where); }
   for (const auto& [buffer, check] : declared_->own_checks) { opened_.places.add(check.where); }
-  for (const abi::place where : both_places) {
-    if (!all.has(where)) { continue; }
-    sites_.emplace(where, site{{bench, where, buffers()}});
-    bench.at(where).checks->start_case(output_rules(buffers()));
+  for (const abi::place where : {abi::place::device, abi::place::host}) {
+    if (opened_.places.has(where)) {
+      sites_.emplace(where, site{{bench, where, buffers()}});
+      bench.at(where).checks->start_case(output_rules(buffers()));
+    } else if (declared_->outline().places.has(where)) {
+      sites_.emplace(where, site{{bench, where, generated_only_ = only_generated_at(where, *declared_)}});
+    }
   }
 }
 

@@ -47,6 +47,7 @@ class keeper {
   workbench* bench_;
   protocol::open_keeper opened_;
   std::unique_ptr<description> declared_;
+  std::vector<buffer_outline> generated_only_;  // the buffers at a place where nothing but generators runs
   step_runner steps_;
   std::map<abi::place, site> sites_;
   int input_set_ = 0;

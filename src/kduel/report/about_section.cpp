@@ -89,16 +89,21 @@ void add_timers(section& list, const result& reported) {
 void add_methods(section& list, const std::vector<group>& groups) {
   std::set<double> thresholds;
   std::map<method, std::size_t> methods;
+  std::size_t by_ranks = 0;
   for_each_row(groups, [&](const row& one) {
     if (one.compared == nullptr) { return; }
     thresholds.insert(one.compared->threshold);
     ++methods[one.compared->method];
+    by_ranks += one.compared->far_apart ? 1 : 0;
   });
   strings percents;
   for (const double threshold : thresholds) {
     percents.push_back(fmt::format("{:.3g}%", 100 * std::clamp(threshold, 0.0, 1e6)));
   }
   add_line(list, "Threshold", {list_text(percents, most_items)});
+  if (by_ranks > 0) {
+    list.lines.push_back({count_text(by_ranks, "verdict") + " by ranks, since the two sides' times did not overlap"});
+  }
   if (const std::size_t count = methods[method::runs]; count > 0) {
     list.lines.push_back({count_text(count, "verdict") + " by the spread of the baseline's runs"});
   }

@@ -42,7 +42,6 @@ void remark_on_comparison(const row& one, bool is_problem, phrases& out) {
                     figure_text(100 * compared.threshold, 2, "%")),
         tone::doubtful);
   }
-  if (compared.far_apart) { say("is far from close, so the slower side was launched only a few times"); }
   if (compared.work_moved) {
     say("is not called faster, since what the launch gained went into before_each or collect", tone::doubtful);
   }
@@ -71,7 +70,7 @@ void remark_on_state(const row& one, bool is_problem, phrases& out) {
 void remark_on_host_time(const row& one, phrases& out) {
   const side_result* old_side = one.old_side();
   if (old_side == nullptr || !old_side->host_s || !one.side->host_s || one.compared == nullptr ||
-      one.compared->from_call) {
+      one.compared->from_call || one.compared->verdict == verdict::slower) {
     return;
   }
   const double growth_s = *one.side->host_s - *old_side->host_s;

@@ -41,7 +41,7 @@ TEST_F(evidence, names_the_timer_and_the_launches_that_were_checked) {
 TEST_F(evidence, has_a_remark_for_each_flag) {
   after.paired->from_call = after.paired->far_apart = after.paired->work_moved = true;
   one.throttled = one.shared_player = one.same_answer = true;
-  expect_everywhere({"timed from the call", "far from close", "is not called faster", "lowered its clock",
+  expect_everywhere({"timed from the call", "by ranks", "is not called faster", "lowered its clock",
                      "shared one process", "the same answer"});
   expect_all(render(whole, csv), {"from_call far_apart work_moved throttled shared_player same_answer"});
 }
@@ -95,7 +95,7 @@ TEST_F(evidence, calls_an_unchecked_side_so) {
 
 TEST_F(evidence, says_in_the_verdict_line_that_the_code_is_the_same) {
   whole.differences = {{.old_build = "main", .new_build = "HEAD", .files = {"a.cu"}, .same_code = true}};
-  expect_all(words_of(whole), {"PASS: 1 faster in 1 case; old and new are the same machine code"});
+  expect_all(words_of(whole), {"PASS: 1 faster in 1 case; the two builds are the same machine code"});
 }
 
 }  // namespace

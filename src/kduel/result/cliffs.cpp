@@ -53,7 +53,8 @@ void add_jumps(const std::string& axis, const std::vector<case_result>& cases, p
     const side_result* neighbour = low.find_side(side.label);
     if (neighbour == nullptr || !neighbour->median_s || !side.median_s) { continue; }
     // Fewer bytes in the same time is no cliff, so the time itself must rise as well.
-    const double growth = std::max(1.0, static_cast<double>(high.bytes) / static_cast<double>(low.bytes));
+    const double growth = std::max({1.0, static_cast<double>(high.bytes) / static_cast<double>(low.bytes),
+                                    low.flops > 0 ? high.flops / low.flops : 1});
     const double factor = *side.median_s / *neighbour->median_s / growth;
     if (factor >= cliff_factor && least_time(side) / least_time(*neighbour) / growth >= cliff_factor) {
       found.push_back(

@@ -17,5 +17,13 @@ TEST(find_cliffs, marks_a_rise_in_time_per_byte_and_not_one_in_bytes) {
             std::tuple(2U, 0U, 4.0, true));
 }
 
+TEST(find_cliffs, allows_for_a_rise_in_flops) {
+  std::vector cases{timed(1, 1, 1000), timed(2, 8, 4000)};
+  EXPECT_EQ(find_cliffs(cases).size(), 1U);
+  cases[0].flops = 1e6;
+  cases[1].flops = 8e6;
+  EXPECT_TRUE(find_cliffs(cases).empty());
+}
+
 }  // namespace
 }  // namespace kduel::sample
