@@ -46,7 +46,9 @@ class block_sampler {
       steps = std::max(steps, clock_->step(side) / clock_->latest(side));
       cost_s = std::max(cost_s, cost_of(*clock_, side));
     }
-    const double pairs = std::clamp(std::ceil(steps / rules_.test.threshold), 1.0, max_launches_per_block / 2.0);
+    // Changing players costs as much as a short launch, so short ones come at least two in a row.
+    const double least = cost_s < 1e-3 ? 2 : 1;
+    const double pairs = std::clamp(std::ceil(steps / rules_.test.threshold), least, max_launches_per_block / 2.0);
     sampled_.launches_per_block = 2 * static_cast<std::size_t>(pairs);
     blocks_for_total_ = blocks_for(affordable(launches_for_total, cost_s));
     return std::max(blocks_for_total_, least_observations(rules_.test.strict_level()));

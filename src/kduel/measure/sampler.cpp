@@ -13,7 +13,7 @@ namespace {
 constexpr double far_apart = 1.5;
 
 /// A card leaves its boost clock some 0.1 s into heavy work, and says so 0.1 s later.
-constexpr double throttle_onset_s = 0.4;
+double throttle_onset_s(const sampling_rules& rules) { return std::min(0.35, rules.budget_s / 3); }
 
 /// Once throttled, its clock swings with a period of about a second. Warm-up and sampling each cover more than that.
 double throttle_period_s(const sampling_rules& rules) { return std::min(1.6, rules.budget_s / 3); }
@@ -39,29 +39,32 @@ void warm_up(timer& clock, const std::vector<std::size_t>& sides, double budget_
   }
 }
 
-/// Keeps the sides running while the clock is down, or may yet fall. True if it stays down.
-bool stays_throttled(timer& clock, const std::vector<std::size_t>& sides, const sampling_rules& rules, double watch_s) {
-  const double start = clock.now();
+/// Keeps the sides running until `until`, and for as long after as the clock has lately been down. True if it stays so.
+bool stays_throttled(timer& clock, const std::vector<std::size_t>& sides, const sampling_rules& rules, double until) {
   std::vector<std::size_t> order;
   for (double cost_s = 0; cost_s < 0.02 && order.size() < 400; cost_s += 2 * round_cost(clock, sides)) {
     order.insert(order.end(), sides.begin(), sides.end());
     order.insert(order.end(), sides.rbegin(), sides.rend());
   }
-  for (;;) {
-    const bool throttled = clock.is_throttled();
-    if (clock.now() - start >= (throttled ? throttle_period_s(rules) : watch_s)) { return throttled; }
-    clock.time(order);
+  for (std::optional<double> fell_at;; clock.time(order)) {
+    if (clock.is_throttled()) {
+      fell_at = fell_at.value_or(clock.now());
+      if (clock.now() - *fell_at >= throttle_period_s(rules)) { return true; }
+      until = clock.now() + throttle_onset_s(rules);  // near the limit, the clock comes and goes
+    } else if (clock.now() >= until) {
+      return false;
+    }
   }
 }
 
 /// `sample` is told for how long it must go on at least.
 template <class Sample>
 duel in_lasting_state(timer& clock, const std::vector<std::size_t>& sides, const sampling_rules& rules, Sample sample) {
+  const double watch_until = clock.now() + (rules.may_throttle ? throttle_onset_s(rules) : 0);
   warm_up(clock, sides, rules.budget_s);
-  const double watch_s = rules.may_throttle ? std::min(throttle_onset_s, rules.budget_s / 3) : 0;
-  if (!stays_throttled(clock, sides, rules, watch_s)) {
+  if (!stays_throttled(clock, sides, rules, 0)) {
     duel sampled = sample(0.0);
-    if (!stays_throttled(clock, sides, rules, 0)) { return sampled; }
+    if (!stays_throttled(clock, sides, rules, watch_until)) { return sampled; }
   }
   duel sampled = sample(throttle_period_s(rules));
   sampled.throttled = true;

@@ -128,11 +128,11 @@ TEST(sample_pair, launches_in_mirrored_blocks_and_stops_at_48_a_side) {
   const duel sampled = sample_pair(clock, 0, 1, {});
   ASSERT_EQ(sampled.new_samples_s.size(), 48U);
   std::map<std::string, int> blocks;
-  for (std::size_t at = clock.order.size() - 96; at < clock.order.size(); at += 4) {
-    ++blocks[clock.order.substr(at, 4)];
+  for (std::size_t at = clock.order.size() - 96; at < clock.order.size(); at += 8) {
+    ++blocks[clock.order.substr(at, 8)];
   }
-  EXPECT_EQ(blocks["ONNO"] + blocks["NOON"], 24);
-  EXPECT_GT(std::min(blocks["ONNO"], blocks["NOON"]), 4);
+  EXPECT_EQ(blocks["OONNNNOO"] + blocks["NNOOOONN"], 12);
+  EXPECT_GT(std::min(blocks["OONNNNOO"], blocks["NNOOOONN"]), 1);
 }
 
 TEST(sample_pair, washes_out_one_stall) {
