@@ -86,9 +86,11 @@ module_set::module_set(const std::vector<matched_sweep>& sweeps, locator& places
 
 void module_set::require_includes_used(const matched_sweep& owner, const side_spec& side,
                                        const side_spec& rival) const {
-  // Two revisions of a sweep may well differ in their folders, with no second copy of a library in sight.
-  if (!side.build.module.empty() || owner.former) { return; }
+  if (!side.build.module.empty()) { return; }
   for (const auto& include : side.build.includes) {
+    // A folder at the top of either revision's sweep is no attempt to give one side a library of its own.
+    const auto is_at_top = [&](const sweep& one) { return std::ranges::count(one.build.includes, include) > 0; };
+    if (owner.former && (is_at_top(owner.swept) || is_at_top(*owner.former))) { continue; }
     const auto reads_it = [&](const named_values& macros) {
       const built_module& module = of(owner, side, macros).built;
       return module.used_includes.contains(module.side.follow(include));

@@ -204,18 +204,21 @@ void run_groups(std::span<const side_group> groups, launcher& launches, case_tim
   case_run running(launches, timing, result);
   // The sanitizer's launch comes last, since a side may keep the pointers that it first saw. It comes after a wrong
   // result too: the sanitizer can then say which line is at fault.
-  const auto show_sanitizer = [&] {
-    if (launches.is_sanitized()) { running.launch_each(groups, launch_kind::sanitized); }
-  };
-  try {
-    running.run(groups);
-  } catch (const case_fault& fault) {
+  std::exception_ptr first_fault;
+  const auto attempt = [&](auto stage) {
     try {
-      if (fault.status == side_status::wrong) { show_sanitizer(); }
-    } catch (const case_fault&) { throw fault; }
-    throw;
+      stage();
+      return side_status::ok;
+    } catch (const case_fault& fault) {
+      if (!first_fault) { first_fault = std::current_exception(); }
+      return fault.status;
+    }
+  };
+  const side_status ended = attempt([&] { running.run(groups); });
+  if (launches.is_sanitized() && (ended == side_status::ok || ended == side_status::wrong)) {
+    attempt([&] { running.launch_each(groups, launch_kind::sanitized); });
   }
-  show_sanitizer();
+  if (first_fault) { std::rethrow_exception(first_fault); }
 }
 
 }  // namespace kduel

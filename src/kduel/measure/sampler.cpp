@@ -42,7 +42,8 @@ void warm_up(timer& clock, const std::vector<std::size_t>& sides, double budget_
 /// Keeps the sides running until `until`, and for as long after as the clock has lately been down. True if it stays so.
 bool stays_throttled(timer& clock, const std::vector<std::size_t>& sides, const sampling_rules& rules, double until) {
   std::vector<std::size_t> order;
-  for (double cost_s = 0; cost_s < 0.02 && order.size() < 400; cost_s += 2 * round_cost(clock, sides)) {
+  const auto rounds = static_cast<int>(std::clamp(0.01 / round_cost(clock, sides), 1.0, 100.0));  // some 20 ms a look
+  for (int round = 0; round < rounds; ++round) {
     order.insert(order.end(), sides.begin(), sides.end());
     order.insert(order.end(), sides.rbegin(), sides.rend());
   }

@@ -59,6 +59,7 @@ class planning : public ::testing::Test, private catalog {
       declared.variants.push_back({name, abi::place::host, {name != "on_gpu", name == "on_gpu"}});
     }
     std::vector<case_outline> outlines;
+    outlines.reserve(cases.size());
     for (const auto& axes : cases) {
       outlines.push_back(to_string(axes.front().second) == "13" ? case_outline{declaration::skipped} : declared);
     }

@@ -59,9 +59,9 @@ std::vector<void*> case_buffers::pointers_for(const description& declared) const
 }
 
 std::vector<region> case_buffers::produced(std::span<const std::size_t> lengths) const {
-  std::vector<region> parts;
+  std::vector<region> parts(outputs_.size());
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
-    parts.push_back({outputs_[i], lengths[i] * (*outlines_)[output_numbers_[i]].type.size});
+    parts[i] = {outputs_[i], lengths[i] * (*outlines_)[output_numbers_[i]].type.size};
   }
   return parts;
 }
