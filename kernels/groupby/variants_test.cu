@@ -1,7 +1,7 @@
 // Every variant, pushed down each of its paths, against answers worked out on the CPU.
 #include "../common/gpu_test.cuh"
 #include "testing/cases.hpp"
-#include "tuned/tiling.hpp"
+#include "tuned/small_input/tiling.hpp"
 #include "variants.hpp"
 
 #include <set>
@@ -61,7 +61,7 @@ variant tuned(void (*adjust)(tuning&)) {
 
 void in_few_blocks(tuning& t) { t.multiprocessors = std::min(t.multiprocessors, 3U); }
 
-/// Small inputs take the paths of large ones, and few blocks get many tiles each.
+/// Small inputs take the paths of large ones, and few blocks get many chunks each.
 void as_if_large(tuning& t) {
   t.few_keys_from_values = 0;
   t.staging_from_values = 0;

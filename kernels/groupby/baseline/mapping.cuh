@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../replication.hpp"
-#include "../tuned/key_table.cuh"
+#include "../tuned/numbering/key_table.cuh"
 
 namespace kduel::kernels::groupby::baseline {
 

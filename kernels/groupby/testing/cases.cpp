@@ -37,7 +37,7 @@ hard_case with_new_last_key(hard_case made) {
   return made;
 }
 
-/// `values` fill some thousands of rows, so that whole tiles and a tail both occur. For a sum, nulls are the filling.
+/// `values` fill some thousands of rows, so that whole chunks and a tail both occur. For a sum, nulls are the filling.
 hard_case one_group(std::string name, value_type type, aggregation operation, const std::vector<cell>& values,
                     cell result) {
   constexpr u32 rows = 2500;

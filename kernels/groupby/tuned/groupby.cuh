@@ -1,12 +1,28 @@
 // A GPU groupby for any number of groups: the header to include. This folder needs only the CUDA toolkit and C++20.
-// A small input takes one launch. Otherwise it numbers the rows by their keys, then aggregates by number. Either way
-// the work goes on one stream, and the host does not wait for the device.
+// The work goes on one stream, and the host does not wait for the device.
+//
+// There are two algorithms. A small input takes the first, and any other the two stages of the second.
+//
+//   small_input/    One launch. Each block sorts its rows by key, folds each run and adds it to the output.
+//                   Start at block_sort.cuh; tiling.hpp decides what is small.
+//   numbering/      Stage 1 gives each row the number of its group, and counts the groups' rows. few_keys.cuh tries
+//                   one byte a row, and many_keys.cuh takes over with four if that gives up.
+//   aggregation/    Stage 2 adds each value to the total of its row's number. Start at aggregate.cuh.
+//
+//   columns.cuh     The keys and values that a caller passes.
+//   operators.cuh   Sum, minimum and maximum.
+//   plan.hpp        The tuning, and how stage 2 chooses its path.
+//   workspace.cuh   What the kernels hand on in scratch memory.
+//   primitives.cuh  Device utilities.
+//
+// A tile is all the rows of one block of a small input. A chunk is the rows that a warp or a block of the two stages
+// loads at once, and a stripe is a run of chunks. A pass is the columns whose totals are built up together.
 #pragma once
 
-#include "aggregate.cuh"
-#include "few_keys.cuh"
-#include "many_keys.cuh"
-#include "small_input.cuh"
+#include "aggregation/aggregate.cuh"
+#include "numbering/few_keys.cuh"
+#include "numbering/many_keys.cuh"
+#include "small_input/block_sort.cuh"
 
 #include <span>
 
@@ -22,10 +38,11 @@ inline cudaError_t tuning_for_device(tuning& tuned) {
     return static_cast<u32>(value);
   };
   tuned.multiprocessors = limit(cudaDevAttrMultiProcessorCount);
-  tuned.cache_bytes = limit(cudaDevAttrL2CacheSize) / 2;
-  // Shared memory is taken from L1, which needs room for the loads in flight.
+  tuned.cache_bytes = limit(cudaDevAttrL2CacheSize) / 2;  // the rest is for the input that streams through
+  // Shared memory is taken from L1, which needs room for the loads in flight. A small card has none to give up.
+  constexpr u32 left_to_l1 = 32 * 1024;
   const u32 shared_bytes = limit(cudaDevAttrMaxSharedMemoryPerBlockOptin);
-  tuned.shared_bytes = shared_bytes > 128 * 1024 ? shared_bytes - 32 * 1024 : shared_bytes;
+  tuned.shared_bytes = shared_bytes > 4 * left_to_l1 ? shared_bytes - left_to_l1 : shared_bytes;
   return status;
 }
 
@@ -61,8 +78,9 @@ template <class Keys>
 void number_rows(launcher& queue, const tuning& tuned, const Keys& keys, const workspace& work, u32 total_bytes) {
   if (work.tries_few_keys) {
     queue.status = cudaMemsetAsync(work.state, 0, sizeof(progress), queue.stream);
-    const u32 tiles = divide_up(keys.rows, few_keys_threads * few_keys_batch<Keys>);
-    queue.launch(number_few_keys<Keys>, {least(tiles, 2 * tuned.multiprocessors), few_keys_threads}, keys, work,
+    const u32 chunks = divide_up(keys.rows, few_keys_threads * few_keys_batch<Keys>);
+    queue.launch(number_few_keys<Keys>,
+                 {least(chunks, few_keys_resident_blocks * tuned.multiprocessors), few_keys_threads}, keys, work,
                  few_keys_limit(tuned, total_bytes));
   }
   const u32 blocks = least(divide_up(keys.rows, many_keys_threads), tuned.multiprocessors);
@@ -72,8 +90,10 @@ void number_rows(launcher& queue, const tuning& tuned, const Keys& keys, const w
   // A byte counter pays only if its block sees the group more than once, and its total must be among those zeroed.
   const u32 countable = least(least(capacity, first_slots), keys.rows / blocks);
   constexpr u32 fixed_bytes = row_counter::word_bytes + sizeof(number_desk);
+  // With the 1 KiB that a block reserves this is 132 KiB, one of the sizes at which L1, which caches keys, shrinks.
+  constexpr u32 most_counting_bytes = 131 * 1024;
   const u32 byte_groups = least(most(countable, row_counter::word_groups) - row_counter::word_groups,
-                                least(tuned.shared_bytes, 131U * 1024) - fixed_bytes) /
+                                least(tuned.shared_bytes, most_counting_bytes) - fixed_bytes) /
                           16 * 16;
   queue.launch(number_many_keys<Keys>, {blocks, many_keys_threads, fixed_bytes + byte_groups}, keys, work,
                many_keys_sizes{first_slots, final_slots, capacity, byte_groups, tuned.frequent_key_rows});
@@ -81,18 +101,22 @@ void number_rows(launcher& queue, const tuning& tuned, const Keys& keys, const w
 
 template <class Op>
 void aggregate(launcher& queue, const aggregate_arguments<Op>& given) {
-  constexpr u32 threads = 512;
+  // A small input is spread thinly, since its time is latency: a block for this many values, and a warp for this many.
+  constexpr u32 block_values = 1024;
+  constexpr u32 warp_values = 256;
+  constexpr u32 least_warps = 8;  // to clear and flush the block's slots
   const tuning& tuned = given.tuned;
   const u64 values = u64{given.rows} * given.columns.count;
-  const u32 blocks = least<u64>(divide_up(values, 1024), tuned.multiprocessors);
+  const u32 blocks = least<u64>(divide_up(values, block_values), tuned.multiprocessors);
   // A warp with no values to add would still take its turn at planning.
-  const u32 warps = most<u32>(least<u64>(divide_up(values, blocks * 256), atomic_warps), 8);
+  const u32 warps = most<u32>(least<u64>(divide_up(values, blocks * warp_values), atomic_warps), least_warps);
   if (given.work.tries_few_keys) {
     queue.launch(aggregate_numbered_rows<Op, true>, {blocks, aggregate_threads<true>, tuned.shared_bytes}, given);
   }
   queue.launch(aggregate_numbered_rows<Op, false>, {blocks, warps * warp_size, tuned.shared_bytes}, given);
   if (given.columns.nullable) {
     // Where the rows alone would not fill the device, the columns are shared out too.
+    constexpr u32 threads = 512;  // four such blocks fill a multiprocessor
     const u32 resident = 4 * tuned.multiprocessors;
     const u32 row_blocks = least(divide_up(given.rows, threads), resident);
     queue.launch(settle_nulls<Op>, {{row_blocks, least(resident / row_blocks, given.columns.count)}, threads}, given);

@@ -36,6 +36,7 @@ struct tuning {
   u32 rows_per_shared_group = 64;
 };
 
+/// Enough for the row counter of stage 1, and for a few private or hot groups in stage 2.
 constexpr u32 least_shared_bytes = 4096;
 
 enum class path : u32 {
@@ -59,15 +60,25 @@ struct plan {
 namespace detail {
 
 constexpr u32 warp_size = 32;
+/// Half a full block, which leaves each thread the registers for twice the loads in flight.
 constexpr u32 private_warps = 16;
+/// A full block, since warps that wait for atomics hide each other's latency.
 constexpr u32 atomic_warps = 32;
 // Ten warps keep memory busy by their loads alone. Fewer must prefetch, and more than six that do overload it.
 constexpr u32 self_sufficient_warps = 10;
 constexpr u32 prefetching_warps = 6;
+/// The unit in which L2 reads, writes and does atomics.
 constexpr u32 sector_bytes = 32;
+/// Eight of the narrowest totals fill a sector, and four lanes a column still load whole sectors of values.
 constexpr u32 max_width = 8;
+/// A byte's values, less one for a null key and one for a key that has no number yet.
 constexpr u32 max_few_keys = 254;
+/// Columns travel as kernel arguments, and this many take half of the 4 KiB that those may have.
 constexpr u32 launch_columns = 64;
+/// With the null key's, their 8-byte slots take 32 KiB, which leaves most of shared memory to the other groups.
+constexpr u32 most_hot_groups = 127;
+/// How many times the rows a shared group needs if keys come in runs, at whose ends all lanes go for one total.
+constexpr u32 run_penalty = 16;
 
 template <class T>
 TUNED_GROUPBY_ANYWHERE constexpr T least(T a, T b) {
@@ -124,10 +135,10 @@ TUNED_GROUPBY_ANYWHERE constexpr plan make_plan(const tuning& tuned, const shape
     return chosen;
   }
 
-  chosen.hot_groups = chosen.shared_groups = least(job.groups, least(slots / (4 * warp_size), 128U) - 1);
+  // The hot groups take no more than a quarter of the slots.
+  chosen.hot_groups = chosen.shared_groups = least(job.groups, least(slots / (4 * warp_size), most_hot_groups + 1) - 1);
   const u32 cold_groups = job.groups - chosen.hot_groups;
-  // At the end of a run of one key, a warp's lanes all go for one shared total. So runs must be long.
-  const u32 worthwhile = job.rows / tuned.rows_per_shared_group / (job.scattered ? 1 : 16);
+  const u32 worthwhile = job.rows / tuned.rows_per_shared_group / (job.scattered ? 1 : run_penalty);
   const u32 cold_slots = least(slots - (chosen.hot_groups + 1) * warp_size, worthwhile);
   if (cold_groups <= cold_slots) {
     chosen.route = path::shared_atomics;
@@ -149,7 +160,8 @@ TUNED_GROUPBY_ANYWHERE constexpr plan make_plan(const tuning& tuned, const shape
   return chosen;
 }
 
-/// Into how many stripes to cut the tiles of each of `batches`, so that in every round nearly all workers have one.
+/// Into how many stripes to cut the chunks of each of `batches`, so that at most a sixteenth of the workers' turns are
+/// idle.
 TUNED_GROUPBY_ANYWHERE constexpr u32 stripe_count(u32 workers, u32 batches, u32 most_stripes) {
   u32 places = workers;
   while (places % batches * 16 > places) { places += workers; }

@@ -24,12 +24,13 @@ __host__ __device__ To same_bits(const From& from) {
   return to;
 }
 
+/// Two multiplications by large odd numbers, so that the upper bits, which callers use, depend on the whole key.
 __device__ inline u32 hash(u64 key) {
   key *= 0x9e3779b97f4a7c15ULL;
   return (static_cast<u32>(key >> 32U) ^ (static_cast<u32>(key) >> 15U)) * 0x85ebca6bU;
 }
 
-constexpr u32 line_bytes = 128;
+constexpr u32 line_bytes = 128;  // of L1 and L2
 
 __device__ inline void prefetch_line(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 

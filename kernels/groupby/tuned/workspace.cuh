@@ -1,10 +1,11 @@
 // What the kernels hand on to each other in scratch memory, and where it lies.
 #pragma once
 
-#include "key_table.cuh"
+#include "numbering/key_table.cuh"
 
 namespace tuned_groupby::detail {
 
+/// Eight for each of the few keys, so that probes are short, and so that a long one is a sign of too many.
 constexpr u32 few_table_slots = 2048;
 
 /// What a sample of the keys showed. It steers speed only.
@@ -18,7 +19,7 @@ struct progress {
   plan chosen;
   u32 any_doubtful;
   key_pattern pattern;
-  u32 tiles_taken[launch_columns];
+  u32 chunks_taken[launch_columns];
 
   // Zeroed before the search for few keys.
   u32 too_many_keys;
@@ -37,7 +38,7 @@ struct workspace {
   [[nodiscard]] __device__ bool has_few_keys() const { return tries_few_keys && state->too_many_keys == 0; }
 };
 
-/// Rows are numbered in whole tiles, none of which is larger than this.
+/// Rows are numbered in whole chunks, none of which is larger than this.
 constexpr u32 number_padding = 8192;
 
 /// At most half full. A small table is made emptier still, since short probes save more than clearing it costs.
@@ -54,7 +55,10 @@ struct scratch_layout {
 
 template <class Op, class Keys>
 scratch_layout lay_out(const tuning& tuned, const Keys& keys, std::size_t columns) {
-  const auto after = [](std::size_t start, std::size_t bytes) { return divide_up(start + bytes, 256) * 256; };
+  constexpr std::size_t alignment = 256;  // cudaMalloc's, so that each array starts as if it were allocated alone
+  const auto after = [](std::size_t start, std::size_t bytes) {
+    return divide_up(start + bytes, alignment) * alignment;
+  };
   const std::size_t capacity = keys.capacity();
   const std::size_t staging =
       staging_bytes(tuned, capacity, least<std::size_t>(columns, launch_columns), sizeof(typename Op::total));

@@ -1,16 +1,17 @@
 // Numbers the rows with four bytes each, for any number of keys. Frequent keys get the lowest numbers.
 #pragma once
 
+#include "../workspace.cuh"
 #include "key_sample.cuh"
 #include "row_counter.cuh"
-#include "workspace.cuh"
 
 #include <cooperative_groups.h>
 
 namespace tuned_groupby::detail {
 
-constexpr u32 many_keys_threads = sample_threads;
-constexpr int many_keys_batch = 4;
+constexpr u32 many_keys_threads = sample_threads;  // the first block draws the sample
+constexpr int many_keys_batch = 4;                 // a lane's numbers are one 16-byte store
+/// Each time that the table grows, the whole grid stops and every key is entered again. So it grows by much.
 constexpr u32 growth = 16;
 
 struct many_keys_sizes {
@@ -27,16 +28,16 @@ __device__ inline void store_numbers(u32* at, const u32 (&numbers)[many_keys_bat
                "r"(numbers[2]), "r"(numbers[3]));
 }
 
-/// Numbers a warp's tiles, and stops at the first for which the table gives up.
+/// Numbers a warp's chunks, and stops at the first for which the table gives up.
 template <class Keys>
-__device__ void number_tiles(const Keys& keys, const key_table<Keys>& table, const row_counter& counter, range& tiles,
-                             u32* row_numbers) {
-  constexpr u32 tile_rows = warp_size * many_keys_batch;
-  for (; tiles.begin < tiles.end; ++tiles.begin) {
-    const u32 first = (tiles.begin * warp_size + lane()) * many_keys_batch;
+__device__ void number_chunks(const Keys& keys, const key_table<Keys>& table, const row_counter& counter, range& chunks,
+                              u32* row_numbers) {
+  constexpr u32 chunk_rows = warp_size * many_keys_batch;
+  for (; chunks.begin < chunks.end; ++chunks.begin) {
+    const u32 first = (chunks.begin * warp_size + lane()) * many_keys_batch;
     const auto batch = keys.template load<many_keys_batch>(first);
     // Into L2 only: there are no registers to spare.
-    keys.prefetch((tiles.begin + 1) * tile_rows, tile_rows, lane(), warp_size);
+    keys.prefetch((chunks.begin + 1) * chunk_rows, chunk_rows, lane(), warp_size);
     typename Keys::word sought[many_keys_batch];
 #pragma unroll
     for (int i = 0; i < many_keys_batch; ++i) { sought[i] = batch[i]; }
@@ -95,15 +96,15 @@ __global__ void __launch_bounds__(many_keys_threads, 1)
     grid.sync();
   }
 
-  range tiles = range{0, divide_up(keys.rows, warp_size * many_keys_batch)}.part(
+  range chunks = range{0, divide_up(keys.rows, warp_size * many_keys_batch)}.part(
       threadIdx.x / warp_size * gridDim.x + blockIdx.x, grid_threads() / warp_size);
-  // One warp of each block goes first with one tile. A full grid at once would fight over the same few entries.
+  // One warp of each block goes first with one chunk. A full grid at once would fight over the same few entries.
   bool scouting = work.state->pattern.scattered;
   while (true) {
-    const u32 end = tiles.end;
-    if (scouting) { tiles.end = min(tiles.begin + (threadIdx.x < warp_size ? 1 : 0), end); }
-    number_tiles(keys, table, counter, tiles, static_cast<u32*>(work.numbers));
-    tiles.end = end;
+    const u32 end = chunks.end;
+    if (scouting) { chunks.end = min(chunks.begin + (threadIdx.x < warp_size ? 1 : 0), end); }
+    number_chunks(keys, table, counter, chunks, static_cast<u32*>(work.numbers));
+    chunks.end = end;
     if (scouting) {
       scouting = false;
       __syncthreads();

@@ -1,7 +1,7 @@
 // One block's rows of a small input, and how it lays out its shared memory.
 #pragma once
 
-#include "primitives.cuh"
+#include "../primitives.cuh"
 #include "tiling.hpp"
 
 namespace tuned_groupby::detail {
@@ -17,6 +17,7 @@ struct alignas(4) extent {
 };
 
 /// A group with more rows than this is cut into pieces, each of which a warp folds. Any other is folded by a thread.
+/// From two rows a lane on, the warp's five shuffles cost less than one thread's walk.
 constexpr u32 large_group_rows = 64;
 
 struct tile_counts {
@@ -56,7 +57,7 @@ struct tile {
   // While the values are folded.
   [[nodiscard]] __device__ u8* has_value() const { return array<u8>(16); }
   [[nodiscard]] __device__ extent* extents_by_number() const { return array<extent>(17); }
-  [[nodiscard]] __device__ u32 most_numbers() const { return cells / 4 * 7; }
+  [[nodiscard]] __device__ u32 most_numbers() const { return cells / 4 * 7; }  // in a cell's last 7 bytes
 
  private:
   static_assert(sizeof(tile_counts) <= tile_count_bytes && tile_cell_bytes == 24);

@@ -1,15 +1,15 @@
 // Counts the rows of each group in shared memory where it can, since L2 is busy enough with the key table.
 #pragma once
 
-#include "primitives.cuh"
+#include "../primitives.cuh"
 
 namespace tuned_groupby::detail {
 
 /// The first numbers, which the frequent keys have, get a word each. The next get a byte, so that a block has room
 /// for over 100,000 of them, and the rest are counted in global memory.
 struct row_counter {
-  static constexpr u32 word_groups = 508;  // a multiple of 4
-  static constexpr u32 word_bytes = 2048;
+  static constexpr u32 word_groups = 508;  // the greatest multiple of 4 that leaves a word for number 0
+  static constexpr u32 word_bytes = 2048;  // words for twice as many keys as a sample can call frequent
 
   u32* group_sizes;
   u32 byte_groups;  // a multiple of 16

@@ -25,15 +25,16 @@ __device__ inline u32 number_of_row(const workspace& work, bool few_keys, u32 ro
   return few_keys ? static_cast<const u8*>(work.numbers)[row] : static_cast<const u32*>(work.numbers)[row];
 }
 
-constexpr u32 cells_per_lane = 4;
+/// A lane takes several totals at once, so that their loads overlap.
+constexpr u32 groups_per_lane = 4;
 
 /// Calls `visit(column, group)` so that a lane can take that group and the next three at a stride of 32.
 template <class Op, class Visit>
 __device__ void for_each_cell(const pass<Op>& job, Visit visit) {
-  constexpr u32 chunk = warp_size * cells_per_lane;
-  const u32 items = divide_up(job.groups, chunk) * job.count;
+  constexpr u32 warp_groups = warp_size * groups_per_lane;
+  const u32 items = divide_up(job.groups, warp_groups) * job.count;
   for (u32 item = threadIdx.x / warp_size * gridDim.x + blockIdx.x; item < items; item += grid_threads() / warp_size) {
-    visit(item % job.count, item / job.count * chunk + lane());
+    visit(item % job.count, item / job.count * warp_groups + lane());
   }
 }
 
@@ -47,13 +48,13 @@ __device__ void clear_totals(const pass<Op>& job) {
   for_each_cell(job, [&](u32 column, u32 first) {
     auto* const totals = job.totals(column);
 #pragma unroll
-    for (u32 i = 0; i < cells_per_lane; ++i) {
+    for (u32 i = 0; i < groups_per_lane; ++i) {
       if (first + i * warp_size < job.groups) { totals[first + i * warp_size] = Op::identity(); }
     }
   });
 }
 
-/// The rows after the last whole tile. They go to the last threads of the grid, which have the least other work.
+/// The rows after the last whole chunk. They go to the last threads of the grid, which have the least other work.
 template <class Op>
 __device__ void accumulate_rest(const pass<Op>& job, u32 first_row) {
   const u32 rest = job.rows - first_row;
@@ -74,13 +75,13 @@ template <class Op>
 __device__ void write_results(const pass<Op>& job) {
   for_each_cell(job, [&](u32 index, u32 first) {
     const value_column<Op>& column = job.columns[index];
-    typename Op::total totals[cells_per_lane];
+    typename Op::total totals[groups_per_lane];
 #pragma unroll
-    for (u32 i = 0; i < cells_per_lane; ++i) {
+    for (u32 i = 0; i < groups_per_lane; ++i) {
       totals[i] = job.totals(index)[std::size_t{min(first + i * warp_size, job.groups - 1)} * job.chosen.width];
     }
 #pragma unroll
-    for (u32 i = 0; i < cells_per_lane; ++i) {
+    for (u32 i = 0; i < groups_per_lane; ++i) {
       const u32 group = first + i * warp_size;
       if (group >= job.groups) { break; }
       const bool doubtful = column.valid != nullptr && is_identity<Op>(totals[i]);
@@ -108,7 +109,7 @@ __global__ void __launch_bounds__(aggregate_threads<FewKeys>, 1)
     given.work.state->chosen.passes += earlier_passes;
     given.work.state->any_doubtful = 0;
   }
-  if (FewKeys && grid_thread() < launch_columns) { given.work.state->tiles_taken[grid_thread()] = 0; }
+  if (FewKeys && grid_thread() < launch_columns) { given.work.state->chunks_taken[grid_thread()] = 0; }
   if (given.columns.nullable) { fill<u8>(given.work.doubtful, groups, 0, grid_thread(), grid_threads()); }
 
   for (u32 first = 0; first < given.columns.count; first += chosen.pass_columns) {

@@ -60,6 +60,7 @@ __device__ void enter_groups(const Keys& keys, const row_table& table, const til
 }
 
 /// L2 does the atomics of a sector in one operation, so a tile with a fair share of all groups takes them by number.
+/// A sector has up to eight totals, so with less than an eighth of the groups few would share one.
 __device__ inline u32 most_groups_by_number(const tile& mine) {
   return min(mine.most_numbers(), 8 * tile::group_count());
 }

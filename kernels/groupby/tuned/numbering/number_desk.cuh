@@ -2,7 +2,7 @@
 // One address in L2 takes under a billion atomics a second: too few for every warp to go there itself.
 #pragma once
 
-#include "primitives.cuh"
+#include "../primitives.cuh"
 
 namespace tuned_groupby::detail {
 
@@ -28,7 +28,7 @@ class alignas(16) number_desk {
   }
 
  private:
-  static constexpr u32 pause_ns = 40;
+  static constexpr u32 pause_ns = 40;  // short beside the trip to L2 that is being waited for
 
   /// The line grows while the one before it is served. Lane w acts for warp w.
   __device__ void serve(u32* counter) {

@@ -2,9 +2,9 @@
 // latency, so each block works on its own rows while the grid's two barriers are in flight.
 #pragma once
 
+#include "../workspace.cuh"
 #include "tile_fold.cuh"
 #include "tile_sort.cuh"
-#include "workspace.cuh"
 
 #include <cooperative_groups.h>
 

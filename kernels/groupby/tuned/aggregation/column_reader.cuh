@@ -1,7 +1,7 @@
 // Streams the values of a column, with their rows' group numbers, through a warp.
 #pragma once
 
-#include "columns.cuh"
+#include "../columns.cuh"
 
 namespace tuned_groupby::detail {
 
@@ -25,7 +25,7 @@ class column_reader {
   static constexpr int per_load = 16 / sizeof(value);
 
  public:
-  __device__ static u32 tile_rows(u32 width) { return warp_size / width * per_load * loads; }
+  __device__ static u32 chunk_rows(u32 width) { return warp_size / width * per_load * loads; }
 
   __device__ column_reader(const Op& op, const value_column<Op>& column, const void* numbers, u32 width)
       : op_(op),
@@ -36,14 +36,14 @@ class column_reader {
         position_(lane() % lanes_) {}
 
   /// Calls `take` with this lane's rows, two at a time. A null value comes as the identity.
-  /// `ask_ahead`, for a width of 1, prefetches the next tile. A second set of registers would not do that: the
+  /// `ask_ahead`, for a width of 1, prefetches the next chunk. A second set of registers would not do that: the
   /// compiler makes the two sets wait for each other's loads.
   template <class Take>
-  __device__ void read(range tiles, bool ask_ahead, Take take) const {
+  __device__ void read(range chunks, bool ask_ahead, Take take) const {
     const bool nullable = __any_sync(all_lanes, valid_ != nullptr) != 0;
-    for (u32 index = tiles.begin; index < tiles.end; ++index) {
-      tile loaded = load(index);
-      if (ask_ahead && index + 1 < tiles.end) { ask_for(index + 1); }
+    for (u32 index = chunks.begin; index < chunks.end; ++index) {
+      chunk loaded = load(index);
+      if (ask_ahead && index + 1 < chunks.end) { ask_for(index + 1); }
       if (nullable) { replace_nulls(loaded); }
 #pragma unroll
       for (int i = 0; i < loads * per_load; i += 2) { take(row(loaded, i), row(loaded, i + 1)); }
@@ -51,20 +51,20 @@ class column_reader {
   }
 
  private:
-  struct tile {
+  struct chunk {
     packed<value, per_load> values[loads];
     packed<Number, per_load> numbers[loads];
-    u32 valid;  // each lane holds one word of the tile's bitmap
+    u32 valid;  // each lane holds one word of the chunk's bitmap
   };
 
-  [[nodiscard]] __device__ u32 tile_words() const { return lanes_ * per_load * loads / 32; }
+  [[nodiscard]] __device__ u32 chunk_words() const { return lanes_ * per_load * loads / 32; }
 
-  [[nodiscard]] __device__ tile load(u32 index) const {
+  [[nodiscard]] __device__ chunk load(u32 index) const {
     const u32 first = index * loads * lanes_ + position_;
     const uint4* const values = values_ + first;
     const auto* const numbers = numbers_ + first;
-    tile loaded;
-    loaded.valid = valid_ != nullptr && position_ < tile_words() ? valid_[index * tile_words() + position_] : ~0U;
+    chunk loaded;
+    loaded.valid = valid_ != nullptr && position_ < chunk_words() ? valid_[index * chunk_words() + position_] : ~0U;
 #pragma unroll
     for (int i = 0; i < loads; ++i) {
       loaded.values[i] = same_bits<packed<value, per_load>>(__ldcs(values + i * lanes_));
@@ -73,7 +73,7 @@ class column_reader {
     return loaded;
   }
 
-  [[nodiscard]] __device__ numbered<typename Op::total> row(const tile& loaded, int i) const {
+  [[nodiscard]] __device__ numbered<typename Op::total> row(const chunk& loaded, int i) const {
     return {loaded.numbers[i / per_load][i % per_load], op_.lift(loaded.values[i / per_load][i % per_load])};
   }
 
@@ -81,10 +81,10 @@ class column_reader {
     constexpr u32 packs = loads * warp_size;
     prefetch(values_ + index * packs, packs * sizeof(*values_));
     prefetch(numbers_ + index * packs, packs * sizeof(*numbers_));
-    if (valid_ != nullptr) { prefetch(valid_ + index * tile_words(), 1); }
+    if (valid_ != nullptr) { prefetch(valid_ + index * chunk_words(), 1); }
   }
 
-  __device__ void replace_nulls(tile& loaded) const {
+  __device__ void replace_nulls(chunk& loaded) const {
     const auto neutral = static_cast<value>(op_.lower(Op::identity()));
 #pragma unroll
     for (int i = 0; i < loads; ++i) {

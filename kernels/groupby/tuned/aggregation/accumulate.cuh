@@ -1,9 +1,9 @@
 // The two ways of adding a pass's columns to their totals: with private slots, and with atomics.
 #pragma once
 
+#include "../operators.cuh"
+#include "../workspace.cuh"
 #include "column_reader.cuh"
-#include "operators.cuh"
-#include "workspace.cuh"
 
 namespace tuned_groupby::detail {
 
@@ -52,13 +52,14 @@ template <class Op>
 __device__ u32 accumulate_privately(const pass<Op>& job) {
   using total = typename Op::total;
   using reader = column_reader<Op, u8>;
-  const u32 tiles = job.rows / reader::tile_rows(1);
+  const u32 chunks = job.rows / reader::chunk_rows(1);
   const u32 warp = threadIdx.x / warp_size;
   const u32 workers = gridDim.x * job.chosen.warps;
-  const u32 stripes = stripe_count(workers, job.count, tiles);
+  const u32 stripes = stripe_count(workers, job.count, chunks);
   // Multiprocessors get unequal shares of memory's speed, so long stripes leave an eighth to whoever is done first.
-  const u32 dealt = tiles / stripes >= 16 ? tiles - tiles / 8 : tiles;
-  const u32 helping = min(tiles / stripes / 64 + 1, 8U);
+  const u32 dealt = chunks / stripes >= 16 ? chunks - chunks / 8 : chunks;
+  // That eighth goes in about eight helpings a warp, and in small ones, so that all warps end together.
+  const u32 helping = min(chunks / stripes / 64 + 1, 8U);
   const u32 slot_count = (job.groups + 1) * warp_size;
   total* const slots = dynamic_shared<total>() + warp * slot_count;
 
@@ -78,16 +79,16 @@ __device__ u32 accumulate_privately(const pass<Op>& job) {
     const reader source(job.op, job.columns[column], job.work.numbers, 1);
     for (range next = range{0, dealt}.part(task / job.count, stripes); next.begin < next.end;) {
       source.read(next, job.chosen.warps < self_sufficient_warps, add_pair);
-      if (dealt == tiles) { break; }
-      const u32 taken = lane() == 0 ? atomicAdd(job.work.state->tiles_taken + column, helping) : 0;
+      if (dealt == chunks) { break; }
+      const u32 taken = lane() == 0 ? atomicAdd(job.work.state->chunks_taken + column, helping) : 0;
       next.begin = dealt + __shfl_sync(all_lanes, taken, 0);
-      next.end = min(next.begin + helping, tiles);
+      next.end = min(next.begin + helping, chunks);
     }
     __syncwarp();
     flush_slots<Op>(slots + warp_size, job.groups, warp_size, 1, job.totals(column), lane(), warp_size);
     __syncwarp();
   }
-  return tiles * reader::tile_rows(1);
+  return chunks * reader::chunk_rows(1);
 }
 
 /// A block takes a stripe of `width` columns. A lane merges runs of one group in a register, then adds them to a
@@ -100,9 +101,10 @@ __device__ u32 accumulate_atomically(const pass<Op>& job) {
   const u32 hot = job.chosen.hot_groups;
   const u32 in_shared = job.chosen.shared_groups;
   const u32 replicas = job.chosen.replicas;
-  const u32 tiles = job.rows / reader::tile_rows(width);
+  const u32 chunks = job.rows / reader::chunk_rows(width);
   const u32 batches = job.batches();
-  const u32 stripes = stripe_count(gridDim.x, batches, tiles / 6);
+  constexpr u32 least_stripe_chunks = 6;  // each stripe clears and flushes all the slots
+  const u32 stripes = stripe_count(gridDim.x, batches, chunks / least_stripe_chunks);
 
   const u32 within = lane() / (warp_size / width);
   total* const slots = dynamic_shared<total>();
@@ -139,7 +141,7 @@ __device__ u32 accumulate_atomically(const pass<Op>& job) {
     // Each warp has contiguous rows, so that on sorted input warps are in different groups. Lanes past the last
     // column repeat it, into staged totals that nobody reads.
     const range mine =
-        range{0, tiles}.part(task / batches, stripes).part(threadIdx.x / warp_size, blockDim.x / warp_size);
+        range{0, chunks}.part(task / batches, stripes).part(threadIdx.x / warp_size, blockDim.x / warp_size);
     reader(job.op, job.columns[min(first_column + within, job.count - 1)], job.work.numbers, width)
         .read(mine, false, [&](numbered<total> a, numbered<total> b) {
           add(a);
@@ -152,7 +154,7 @@ __device__ u32 accumulate_atomically(const pass<Op>& job) {
     flush_slots<Op>(slots + cold_start, in_shared - hot, replicas, 1, totals + hot, threadIdx.x, blockDim.x);
     __syncthreads();
   }
-  return tiles * reader::tile_rows(width);
+  return chunks * reader::chunk_rows(width);
 }
 
 }  // namespace tuned_groupby::detail

@@ -1,11 +1,11 @@
 // What one block can learn about the keys from some scattered rows, while the others clear the key table.
 #pragma once
 
-#include "workspace.cuh"
+#include "../workspace.cuh"
 
 namespace tuned_groupby::detail {
 
-constexpr u32 sample_threads = 1024;
+constexpr u32 sample_threads = 1024;  // the largest block
 
 template <class Keys>
 class key_sample {
@@ -15,7 +15,7 @@ class key_sample {
     // A thread's rows are adjacent: one multiprocessor can have only so many loads in flight.
     const u32 first = __umulhi(hash(threadIdx.x), keys.rows) / each * each;
     const auto batch = keys.template load<each>(first);
-    const auto later = keys.of_row(min(first + 16, keys.rows - 1));
+    const auto later = keys.of_row(min(first + run_rows, keys.rows - 1));
     const u32 present = batch.present(keys.rows);
 #pragma unroll
     for (int i = 0; i < each; ++i) { keys_[i] = batch[i]; }
@@ -46,7 +46,8 @@ class key_sample {
   }
 
  private:
-  static constexpr int each = 4;
+  static constexpr int each = 4;             // rows a thread, which one load of 4-byte keys gives
+  static constexpr u32 run_rows = 16;        // equal keys this far apart are taken for a run
   static constexpr u32 frequent = 16;        // 0.4% of the rows: about what one address in L2 can take
   static constexpr u32 very_frequent = 128;  // at most 32 keys, so these are sure to be among the hot groups
 

@@ -2,8 +2,8 @@
 // skew costs nothing.
 #pragma once
 
-#include "columns.cuh"
-#include "operators.cuh"
+#include "../columns.cuh"
+#include "../operators.cuh"
 #include "tile_numbers.cuh"
 
 namespace tuned_groupby::detail {

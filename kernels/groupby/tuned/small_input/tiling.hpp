@@ -1,18 +1,19 @@
 // Decides whether an input is small enough for one launch, and cuts it into a tile of rows for each block.
 #pragma once
 
-#include "plan.hpp"
+#include "../plan.hpp"
 
 #include <bit>
 
 namespace tuned_groupby::detail {
 
 // A cell of shared memory serves first a row's key, and later one of its values.
+// A thread keeps the values and places of its cells in registers, and this many leave room for the rest of its 64.
 constexpr int cells_per_thread = 8;
 constexpr u32 warp_cells = warp_size * cells_per_thread;
-constexpr u32 most_tile_cells = 8192;
-constexpr u32 tile_cell_bytes = 24;
-constexpr u32 tile_count_bytes = 640;
+constexpr u32 most_tile_cells = 1024 * cells_per_thread;  // for the largest block
+constexpr u32 tile_cell_bytes = 24;                       // a key, two entries of the table, a tally and a place
+constexpr u32 tile_count_bytes = 640;  // `tile_counts`, rounded up so that the cells start in the first bank
 
 struct tiling {
   u32 tiles = 0;  // none if the input is not small
@@ -33,7 +34,10 @@ constexpr tiling make_tiling(const tuning& tuned, u32 rows, std::size_t all_colu
   // Each tile adds each of its groups to each column with an atomic. So tiles are not made shorter than this, and
   // many columns soon cost more than the launches that are saved.
   constexpr u32 least_tile_rows = 128;
-  const bool too_wide = all_columns > launch_columns || (all_columns > 16 && rows * all_columns > 1U << 21U);
+  constexpr u32 narrow_columns = 16;
+  constexpr u32 most_wide_values = 1U << 21U;
+  const bool too_wide =
+      all_columns > launch_columns || (all_columns > narrow_columns && rows * all_columns > most_wide_values);
   // Whole words of a validity bitmap.
   const u32 tile_rows = most(divide_up(divide_up(rows, tuned.multiprocessors), 32) * 32, least_tile_rows);
   const u32 column_cells = std::bit_ceil(most(tile_rows, warp_cells));

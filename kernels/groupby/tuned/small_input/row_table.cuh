@@ -2,7 +2,7 @@
 // claimed, so nobody waits for anybody.
 #pragma once
 
-#include "primitives.cuh"
+#include "../primitives.cuh"
 
 namespace tuned_groupby::detail {
 

@@ -2,13 +2,15 @@
 // Each block keeps the keys that it has met in shared memory, and goes to the global table only for a new one.
 #pragma once
 
-#include "workspace.cuh"
+#include "../workspace.cuh"
 
 namespace tuned_groupby::detail {
 
-constexpr u32 few_keys_threads = 512;
+/// Two blocks share a multiprocessor, so that one loads while the other stands at its barrier.
+constexpr u32 few_keys_resident_blocks = 2;
+constexpr u32 few_keys_threads = 512;  // together 1,024, which leaves each 64 registers
 
-/// About 32 bytes of keys for each thread.
+/// Two 16-byte loads of keys for each thread, but no more numbers than one store takes, and whole words of them.
 template <class Keys>
 constexpr int few_keys_batch =
     least<int>(32 / sizeof(*Keys{}.parts[0]) / std::extent_v<decltype(Keys::parts)>, 16) & ~3;
@@ -16,7 +18,7 @@ constexpr int few_keys_batch =
 /// A block's keys. It is nearly empty, so that almost every lookup takes one probe, and changes only between barriers.
 template <class Word>
 struct key_cache {
-  static constexpr u32 slot_bits = sizeof(Word) == 4 ? 12 : 11;
+  static constexpr u32 slot_bits = sizeof(Word) == 4 ? 12 : 11;  // 32 KiB, within the limit on static shared memory
   static constexpr u32 slots = 1U << slot_bits;
   static constexpr u32 missing = 1U << 31U;
   static constexpr u32 unnumbered = max_few_keys + 1;
@@ -120,18 +122,18 @@ __device__ bool number_claimed(const Keys& keys, const key_table<Keys>& table, k
 }
 
 template <class Keys>
-__global__ void __launch_bounds__(few_keys_threads, 2)
+__global__ void __launch_bounds__(few_keys_threads, few_keys_resident_blocks)
     number_few_keys(const Keys keys, const workspace work, u32 limit) {
   using word = typename Keys::word;
   constexpr int count = few_keys_batch<Keys>;
-  constexpr u32 tile_rows = few_keys_threads * count;
+  constexpr u32 chunk_rows = few_keys_threads * count;
   __shared__ key_cache<word> cache;
   __shared__ number_desk desk;
   __shared__ u32 sizes[max_few_keys + 1];
 
   // A contiguous share, so that on sorted input a block meets few keys.
-  const range tiles = range{0, divide_up(keys.rows, tile_rows)}.part(blockIdx.x, gridDim.x);
-  auto ahead = keys.template load<count>(tiles.begin * tile_rows + threadIdx.x * count);
+  const range chunks = range{0, divide_up(keys.rows, chunk_rows)}.part(blockIdx.x, gridDim.x);
+  auto ahead = keys.template load<count>(chunks.begin * chunk_rows + threadIdx.x * count);
   fill(cache.entries, cache.slots + 1, {}, threadIdx.x, few_keys_threads);
   fill(sizes, limit + 1, 0U, threadIdx.x, few_keys_threads);
   desk.open();
@@ -153,13 +155,13 @@ __global__ void __launch_bounds__(few_keys_threads, 2)
     if (!few && threadIdx.x == 0) { work.state->too_many_keys = 1; }
     return few;
   };
-  // A few keys from each thread are enough to keep most of the first tile out of the slow loop below.
+  // A few keys from each thread are enough to keep most of the first chunk out of the slow loop below.
   if (!learn(ahead.first, ahead.present(keys.rows) & 3U)) { return; }
 
-  for (u32 tile = tiles.begin; tile < tiles.end; ++tile) {
-    const u32 first = tile * tile_rows + threadIdx.x * count;
+  for (u32 chunk = chunks.begin; chunk < chunks.end; ++chunk) {
+    const u32 first = chunk * chunk_rows + threadIdx.x * count;
     const auto batch = ahead;
-    if (tile + 1 < tiles.end) { ahead = keys.template load<count>(first + tile_rows); }
+    if (chunk + 1 < chunks.end) { ahead = keys.template load<count>(first + chunk_rows); }
 
     u32 unknown = number_quickly(cache, batch, batch.present(keys.rows), sizes, row_numbers + first);
 
