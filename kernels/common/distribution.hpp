@@ -7,10 +7,10 @@
 
 namespace kduel::kernels {
 
-enum class distribution { uniform, zipf, hot, constant, sorted, and5 };
+enum class distribution { uniform, zipf, hot, constant, sorted, and5, cyclic };
 
 /// The names of `distribution`, in order, for `kduel::axis::of`.
-inline const axis::values distribution_names = {"uniform", "zipf", "hot", "constant", "sorted", "and5"};
+inline const axis::values distribution_names = {"uniform", "zipf", "hot", "constant", "sorted", "and5", "cyclic"};
 
 /// Draws element `random.index()` of `count` from the whole numbers in [0, choices).
 /// Which values are the common ones changes with the seed, so that no answer can be carried over between seeds.
@@ -33,6 +33,8 @@ KDUEL_ANYWHERE inline std::uint64_t draw(distribution shape, rng& random, std::u
       const auto value = static_cast<std::uint64_t>(position / count);
       return value < choices ? value : choices - 1;
     }
+    case distribution::cyclic:  // the index modulo the choices, from a seeded start
+      return static_cast<std::uint64_t>((static_cast<__uint128_t>(random.index()) + random.shared()) % choices);
     case distribution::and5: break;
   }
   std::uint64_t value = random.below(choices);  // the bitwise AND of five uniform draws, as in CUB's benchmarks

@@ -1,9 +1,11 @@
-// `fixed32` and `per_lane`: the design of cuDF's hash groupby, under either replication rule.
+// The baselines: the design of cuDF's hash groupby, under either replication rule and with any aggregation kernel.
 // Both paths are queued and the wrong one returns at once, which costs less than asking the device which is needed.
 #include "../common/device_limit.cuh"
-#include "baseline/aggregation.cuh"
+#include "baseline/cudf_aggregation.cuh"
 #include "typed_query.cuh"
 #include "variants.hpp"
+
+#include <vector>
 
 namespace kduel::kernels::groupby {
 namespace {
@@ -37,7 +39,17 @@ mapping allocate_mapping(device d, const query& asked, u32 blocks) {
           d.scratch<u32>(blocks)};
 }
 
-/// Half of what full occupancy allows, or more where a slot budget needs it.
+/// They stay on the device between launches.
+struct column_tables {
+  column* columns;
+  column_kind* kinds;
+};
+
+column_tables find_tables(device d, const query& asked) {
+  return {d.state<column>(asked.columns.size()), d.state<column_kind>(asked.columns.size() + 1)};
+}
+
+/// What cuDF takes, or for the lean kernel half of what full occupancy allows; but more where a slot budget needs it.
 template <class Kernel>
 u32 reserve_shared_memory(Kernel kernel, u32 resident, const block_load& load, const baseline_options& options) {
   cudaFuncAttributes attributes{};
@@ -46,7 +58,7 @@ u32 reserve_shared_memory(Kernel kernel, u32 resident, const block_load& load, c
                                      options.most_shared_bytes);
   const u32 share = device_limit(cudaDevAttrMaxSharedMemoryPerMultiprocessor) / resident -
                     device_limit(cudaDevAttrReservedSharedMemoryPerBlock) - attributes.sharedSizeBytes;
-  const u32 usual = least(share / 2, block_limit);
+  const u32 usual = least(options.kernel == aggregation_kernel::lean ? share / 2 : cudf_shared_bytes, block_limit);
   if (options.rule == replication_rule::fixed32 || options.slot_budget == 0) { return usual; }
 
   const std::uint64_t needed = bytes_for_budget(options.slot_budget, load);
@@ -62,18 +74,20 @@ u32 reserve_shared_memory(Kernel kernel, u32 resident, const block_load& load, c
   return most<u32>(usual, needed);
 }
 
-template <class Keys, class Op>
-void launch(device d, const query& asked, const Keys& keys, Op op, const baseline_options& options) {
+/// `types` is the kernel's first argument, from which it knows the type and the aggregation of the columns.
+template <class Keys, class Op, class Types>
+void launch(device d, const query& asked, const column* device_columns, const Keys& keys, Op op,
+            void (*aggregate)(Types, job), std::type_identity_t<Types> types, const baseline_options& options) {
   const u32 multiprocessors = device_limit(cudaDevAttrMultiProcessorCount);
-  const u32 resident = least(resident_per_multiprocessor(map_within_blocks<Keys>),
-                             resident_per_multiprocessor(aggregate_in_shared_memory<Op>));
+  u32 resident = least(resident_per_multiprocessor(map_within_blocks<Keys>), resident_per_multiprocessor(aggregate));
+  if (options.kernel != aggregation_kernel::lean) { resident = least(resident, cudf_resident_blocks); }
   const u32 row_blocks = divide_up(asked.rows, block_threads);
   const u32 blocks = least(resident * multiprocessors, row_blocks);
   const u32 columns = asked.columns.size();
   block_load load{0, columns, sizeof(typename Op::total), asked.rows / blocks};
-  load.shared_bytes = reserve_shared_memory(aggregate_in_shared_memory<Op>, resident, load, options);
+  load.shared_bytes = reserve_shared_memory(aggregate, resident, load, options);
   const job given{allocate_mapping(d, asked, blocks),
-                  d.state<column>(columns),
+                  device_columns,
                   asked.rows,
                   asked.group_sizes,
                   asked.group_count,
@@ -92,7 +106,7 @@ void launch(device d, const query& asked, const Keys& keys, Op op, const baselin
   }
   map_all_rows<<<fallback_blocks, block_threads, 0, stream>>>(keys, given.map);
   clear_outputs<Op><<<dim3(column_blocks, columns + 1), block_threads, 0, stream>>>(given);
-  aggregate_in_shared_memory<<<blocks, block_threads, load.shared_bytes, stream>>>(op, given);
+  aggregate<<<blocks, block_threads, load.shared_bytes, stream>>>(types, given);
   fall_back_to_global_atomics<<<fallback_blocks, block_threads, 0, stream>>>(op, given);
   // A null sum is still the identity, which is zero.
   if (!Op::total_is_result) { finish_outputs<<<dim3(column_blocks, columns), block_threads, 0, stream>>>(op, given); }
@@ -103,15 +117,28 @@ void launch(device d, const query& asked, const Keys& keys, Op op, const baselin
 }  // namespace
 
 void prepare_baseline(device d, const query& asked) {
-  check(cudaMemcpyAsync(d.state<column>(asked.columns.size()), asked.columns.data(), asked.columns.size_bytes(),
-                        cudaMemcpyHostToDevice, d.stream()));
+  std::vector<column_kind> kinds(asked.columns.size() + 1, {asked.types.value, asked.types.operation, false});
+  kinds.back().counts_rows = true;
+  const column_tables tables = find_tables(d, asked);
+  check(cudaMemcpyAsync(tables.columns, asked.columns.data(), asked.columns.size_bytes(), cudaMemcpyHostToDevice,
+                        d.stream()));
+  check(cudaMemcpyAsync(tables.kinds, kinds.data(), kinds.size() * sizeof(column_kind), cudaMemcpyHostToDevice,
+                        d.stream()));
   check(cudaStreamSynchronize(d.stream()));
 }
 
 void run_baseline(device d, const query& asked, const baseline_options& options) {
   if (asked.rows == 0) { return check(cudaMemsetAsync(asked.group_count, 0, sizeof(u32), d.stream())); }
+  const column_tables tables = find_tables(d, asked);
   with_keys(asked, [&](const auto& keys) {
-    with_operator(asked.types, [&](auto op) { launch(d, asked, keys, op, options); });
+    with_operator(asked.types, [&]<class Op>(Op op) {
+      using enum aggregation_kernel;
+      if (options.kernel == lean) {
+        return launch(d, asked, tables.columns, keys, op, aggregate_in_shared_memory<Op>, op, options);
+      }
+      const auto aggregate = options.kernel == cudf ? aggregate_like_cudf<cudf> : aggregate_like_cudf<cudf_plain_flag>;
+      launch(d, asked, tables.columns, keys, op, aggregate, tables.kinds, options);
+    });
   });
 }
 

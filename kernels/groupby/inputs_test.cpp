@@ -39,6 +39,14 @@ TEST(groupby_inputs, keys_are_as_many_as_asked_sorted_and_spread_over_their_type
   }
 }
 
+TEST(groupby_inputs, cyclic_keys_take_turns) {
+  for (const u32 cardinality : {1, 4, 127}) {
+    const std::vector<std::int64_t> keys = keys_of({key_type::u8x2, 1000, cardinality, distribution::cyclic}, 1);
+    EXPECT_EQ(std::set(keys.begin(), keys.end()).size(), cardinality);
+    EXPECT_TRUE(std::equal(keys.begin() + cardinality, keys.end(), keys.begin())) << cardinality;
+  }
+}
+
 TEST(groupby_inputs, another_seed_gives_other_keys) {
   const key_recipe recipe{key_type::i32, 1, 1, distribution::uniform};
   EXPECT_NE(keys_of(recipe, 1), keys_of(recipe, 2));

@@ -17,15 +17,12 @@ class launch_context final : public abi::context {
   std::map<std::string, std::string> notes;
 
   device step() {
-    next_scratch_ = 0;
+    scratch_.next = state_.next = 0;
     return device(*this);
   }
 
-  void* scratch(std::size_t size) override {
-    if (next_scratch_ == scratch_.size()) { scratch_.emplace_back(size); }
-    return scratch_[next_scratch_++].data();
-  }
-  void* state(std::size_t size) override { return state_ ? state_->data() : state_.emplace(size).data(); }
+  void* scratch(std::size_t size) override { return scratch_.take(size); }
+  void* state(std::size_t size) override { return state_.take(size); }
   void note(abi::text name, abi::value noted) override {
     notes[name.data] = noted.kind == abi::value_kind::string ? noted.string.data : std::to_string(noted.integer);
   }
@@ -35,9 +32,19 @@ class launch_context final : public abi::context {
   }
 
  private:
-  std::vector<device_array<u8>> scratch_;
-  std::size_t next_scratch_ = 0;
-  std::optional<device_array<u8>> state_;
+  /// Told apart by the order in which a step asks for them.
+  struct blocks {
+    std::vector<device_array<u8>> made;
+    std::size_t next = 0;
+
+    void* take(std::size_t size) {
+      if (next == made.size()) { made.emplace_back(size); }
+      return made[next++].data();
+    }
+  };
+
+  blocks scratch_;
+  blocks state_;
 };
 
 using variant = std::function<void(launch_context&, const query&)>;
@@ -83,6 +90,7 @@ void as_if_tiny_card(tuning& t) {
 }
 
 const std::map<std::string, variant>& variants() {
+  using enum aggregation_kernel;
   using enum replication_rule;
   static const std::map<std::string, variant> all = {
       {"reference",
@@ -95,6 +103,11 @@ const std::map<std::string, variant>& variants() {
       {"per_lane with a budget", baseline({per_lane, 7})},
       {"per_lane with room for one column", baseline({.rule = per_lane, .most_shared_bytes = 1200})},
       {"per_lane with room for no column", baseline({.rule = per_lane, .most_shared_bytes = 64})},
+      {"cudf_fixed32", baseline({fixed32, 0, cudf})},
+      {"cudf_per_lane", baseline({per_lane, 0, cudf})},
+      {"cudf_per_lane with a budget", baseline({per_lane, 7, cudf})},
+      {"cudf_per_lane with room for one column", baseline({per_lane, 0, cudf, 1200})},
+      {"cudf_plain_flag", baseline({fixed32, 0, cudf_plain_flag})},
       {"tuned", tuned([](tuning& /*unchanged*/) {})},
       {"tuned in long tiles", tuned(in_few_blocks)},
       {"tuned in several launches", tuned([](tuning& t) { t.small_input_rows = 0; })},
@@ -200,10 +213,12 @@ TEST_F(groupby_variants, baseline_falls_back_where_no_column_fits) {
 
 TEST_F(groupby_variants, slot_budget_sets_the_factor_and_keeps_to_one_pass) {
   const table given = random_table({.rows = 1000, .cardinality = 4, .columns = 2}, 1);
-  outcome got = run(baseline({replication_rule::per_lane, 2048}), buffers(given));
-  EXPECT_EQ(first_difference(got.found, reference_answer(given)), "");
-  EXPECT_EQ(got.notes["factor"], "512");
-  EXPECT_EQ(got.notes["passes"], "1");
+  for (const aggregation_kernel kernel : {aggregation_kernel::lean, aggregation_kernel::cudf}) {
+    outcome got = run(baseline({replication_rule::per_lane, 2048, kernel}), buffers(given));
+    EXPECT_EQ(first_difference(got.found, reference_answer(given)), "");
+    EXPECT_EQ(got.notes["factor"], "512");
+    EXPECT_EQ(got.notes["passes"], "1");
+  }
 }
 
 TEST_F(groupby_variants, slot_budget_beyond_the_card_is_refused_with_the_cause) {

@@ -128,6 +128,9 @@ void describe(problem& p, std::int32_t rows, std::int64_t cardinality, u32 slot_
   };
   baseline("fixed32", {replication_rule::fixed32});
   baseline("per_lane", {replication_rule::per_lane, slot_budget});
+  baseline("cudf_fixed32", {replication_rule::fixed32, 0, aggregation_kernel::cudf});
+  baseline("cudf_per_lane", {replication_rule::per_lane, slot_budget, aggregation_kernel::cudf});
+  baseline("cudf_plain_flag", {replication_rule::fixed32, 0, aggregation_kernel::cudf_plain_flag});
   p.variant("tuned", [=](device d) { run_tuned(d, data->locate(d), device_tuning()); }).collect([=](device d) {
     note_tuned(d, data->locate(d), device_tuning());
   });

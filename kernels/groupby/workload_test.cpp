@@ -56,7 +56,8 @@ std::string refusal(const char* key_type, std::int64_t cardinality) {
 
 TEST(groupby_workload, default_shape_is_two_byte_keys_and_eight_doubles) {
   const description made({{"rows", 1000}});
-  EXPECT_EQ(made.variants, (std::vector<std::string>{"fixed32", "per_lane", "tuned"}));
+  EXPECT_EQ(made.variants, (std::vector<std::string>{"fixed32", "per_lane", "cudf_fixed32", "cudf_per_lane",
+                                                     "cudf_plain_flag", "tuned"}));
   EXPECT_EQ(made.buffer_bytes.size(), 2 * (2 + 8) + 2);
   EXPECT_EQ(made.buffer_bytes.at("keys_1"), 1000);
   EXPECT_EQ(made.buffer_bytes.at("values_7"), 8000);

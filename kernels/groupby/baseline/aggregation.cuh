@@ -48,12 +48,14 @@ __global__ void clear_outputs(const job given) {
   }
 }
 
+struct pass_slots {
+  u32 count;  // in each column
+  pass_columns held;
+};
+
 /// The slots of one pass: for each column its totals and then its validity bytes, and after them all the counts.
 template <class Op>
-struct shared_slots {
-  u32 count;
-  pass_columns held;
-
+struct shared_slots : pass_slots {
   [[nodiscard]] __device__ u8* start_of(u32 index) const {
     return tuned_groupby::detail::dynamic_shared<u8>() + index * column_bytes(count, sizeof(typename Op::total));
   }
@@ -120,9 +122,10 @@ struct shared_slots {
   }
 };
 
-/// It must have the grid of `map_within_blocks`, so that each block gets the same rows.
-template <class Op>
-__global__ void __launch_bounds__(block_threads) aggregate_in_shared_memory(const Op op, const job given) {
+/// A block's whole work. `with_op(action)` calls the action with the aggregation, and
+/// `add_rows(slots, first_column, replica_start)` adds this thread's rows to the slots.
+template <class WithOp, class AddRows>
+__device__ void aggregate_in_passes(const job& given, WithOp with_op, AddRows add_rows) {
   __shared__ u32 global_groups[most_block_groups];
   __shared__ u32 factor;
   if (given.map.state->fits_in_shared == 0) { return; }
@@ -135,21 +138,33 @@ __global__ void __launch_bounds__(block_threads) aggregate_in_shared_memory(cons
   }
   __syncthreads();
 
-  shared_slots<Op> slots{factor * groups, {}};
+  pass_slots slots{factor * groups, {}};
   u32 passes = 0;
   for (u32 first = 0; !slots.held.count; first += slots.held.values, ++passes) {
     slots.held = columns_in_pass(first, slots.count, given.load);
-    slots.clear();
+    with_op([&]<class Op>(const Op& /*op*/) { shared_slots<Op>{slots}.clear(); });
     __syncthreads();
-    slots.add_rows(op, given, given.columns + first, threadIdx.x % factor * groups);
+    add_rows(slots, first, threadIdx.x % factor * groups);
     __syncthreads();
-    slots.flush(given, given.columns + first, global_groups, groups);
+    with_op([&]<class Op>(const Op& /*op*/) {
+      shared_slots<Op>{slots}.flush(given, given.columns + first, global_groups, groups);
+    });
     __syncthreads();
   }
   if (grid_thread() == 0) {
     given.map.state->factor = factor;
     given.map.state->passes = passes;
   }
+}
+
+/// It must have the grid of `map_within_blocks`, so that each block gets the same rows.
+template <class Op>
+__global__ void __launch_bounds__(block_threads) aggregate_in_shared_memory(const Op op, const job given) {
+  aggregate_in_passes(
+      given, [&](auto action) { action(op); },
+      [&](const pass_slots& slots, u32 first, u32 replica_start) {
+        shared_slots<Op>{slots}.add_rows(op, given, given.columns + first, replica_start);
+      });
 }
 
 template <class Op>

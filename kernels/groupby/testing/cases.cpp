@@ -139,7 +139,7 @@ table_recipe random_recipe(std::uint64_t seed, u32 most_rows) {
           rows,
           log_uniform(std::min(2 * most_rows, 65536U)),
           log_uniform(12),
-          static_cast<distribution>(random.chance(0.3) ? 0 : random.below(6)),
+          static_cast<distribution>(random.chance(0.3) ? 0 : random.below(distribution_names.size())),
           random.chance(0.5) ? 0 : random.uniform()};
 }
 
