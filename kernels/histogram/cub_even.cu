@@ -1,4 +1,5 @@
 // The `cub` variant, and its calls for even bins.
+#include "../common/device_limit.cuh"
 #include "cub_call.cuh"
 
 namespace kduel::kernels::histogram {
@@ -29,6 +30,7 @@ const char* run_cub(const task& job, scratch_space& scratch) {
   } else {
     run_cub_range(job, scratch);
   }
+  skip_if_beyond_the_card(scratch.bytes);
   return nullptr;
 }
 

@@ -87,7 +87,7 @@ void describe(problem& p, std::int64_t samples, int bins, int counter_bits, binn
 const workload registration{"histogram",
                             describe,
                             axis{"samples", {1 << 28}}.between(0, 0x1p48),
-                            axis{"bins", {256}}.between(1, 1 << 24),
+                            axis{"bins", {256}}.between(1, 1 << 28),
                             axis{"counter_bits", {32}},
                             axis{"mode", {"even"}}.of({"even", "range"}),
                             axis{"sample_type", {"i32"}},

@@ -114,7 +114,7 @@ void launch(const task& job, scratch_space& scratch, Rule rule) {
   const u32 blocks = std::clamp<u64>(tiles, 1, resident * device_limit(cudaDevAttrMultiProcessorCount));
   if (scratch.data == nullptr) {
     scratch.bytes = Where == storage::global ? blocks * histogram_bytes : 0;
-    return;
+    return skip_if_beyond_the_card(scratch.bytes);
   }
   check(cudaMemsetAsync(job.counts, 0, histogram_bytes, job.stream));
   kernel<<<blocks, threads, shared_bytes, job.stream>>>(

@@ -95,7 +95,7 @@ TEST_F(histogram_variants, tell_samples_from_levels_at_powers_of_two) {
 
 TEST_F(histogram_variants, tell_samples_from_random_levels) {
   for (const char* type : {"i32", "i64", "f32", "f64"}) {
-    for (const int count : {50, 9000}) {
+    for (const int count : {50, 3000, 9000, 45000}) {
       numbers levels;
       for (int i = 0; i < count; ++i) {
         levels.push_back((rng(3, i).uniform() - 0.3) * (type == std::string("i64") ? 1e18 : 2e9));
@@ -138,6 +138,12 @@ TEST_F(histogram_variants, shared_dynamic_steps_at_257_bins_and_at_its_budget) {
   EXPECT_EQ(path("i32", 257, 32, 2), "global");
 }
 
+TEST_F(histogram_variants, global_private_skips_where_its_histograms_outgrow_the_card) {
+  scratch_space scratch;
+  const task job{.type = type_named("i32"), .pixels = 1U << 28U, .bins = 1 << 28, .counter_bits = 64};
+  EXPECT_THROW(run_private_counters(job, scratch, 0), skipped);
+}
+
 std::uint64_t up_to_bits(rng& random, int least, int most) {
   return 1 + random.below(std::uint64_t{1} << (least + random.below(most - least + 1)));
 }
@@ -170,8 +176,8 @@ TEST_P(histogram_random, variants_match_the_reference_on_every_path) {
     const bool range = round % 2 == 0;
     const device_case data(random_task(random, type), range, random.below(16));
     bytes = data.sample_bytes() == 1;
-    generate_samples(data.job, data.samples(), static_cast<distribution>(random.below(6)), 0.1 * random.below(2),
-                     round);
+    generate_samples(data.job, data.samples(), static_cast<distribution>(random.below(distribution_names.size())),
+                     0.1 * random.below(2), round);
     if (range) { generate_levels(data.job, data.levels(), static_cast<spacing>(random.below(3)), round); }
     const counts expected = data.count(run_reference);
 
@@ -232,6 +238,38 @@ TEST_F(histogram_variants, tuned_matches_the_reference_on_long_inputs) {
       if (range) { generate_levels(data.job, data.levels(), spacing::jittered, 1); }
       EXPECT_TRUE(data.count(tuned_with({})) == data.count(run_reference));
     }
+  }
+}
+
+// With one value, each block's counter comes as near as it can to the bits that the compact table keeps in it.
+TEST_F(histogram_variants, tuned_counts_beside_the_compact_table_without_carrying_into_it) {
+  for (const auto& [type, bins] : {std::pair{"i32", 50'000}, {"i16", 16'000}, {"f32", 70'000}}) {
+    const device_case data({.type = type_named(type), .pixels = 300'000'001, .bins = bins, .upper = 2.0L * bins}, true,
+                           1);
+    generate_levels(data.job, data.levels(), spacing::jittered, 1);
+    for (const distribution shape : {distribution::constant, distribution::uniform}) {
+      generate_samples(data.job, data.samples(), shape, 0, 1);
+      EXPECT_TRUE(data.count(tuned_with({})) == data.count(run_reference)) << type;
+    }
+  }
+}
+
+// One sample in every seventh bin, counted back from the last, so that the answer is known without the reference.
+TEST_F(histogram_variants, tuned_and_the_reference_fill_up_to_2_to_the_28_bins) {
+  for (const auto& [bins, range] : {std::pair{28'000'000, false}, {28'000'000, true}, {1 << 28, true}}) {
+    SCOPED_TRACE(std::to_string(bins) + (range ? " range" : " even"));
+    std::vector<int> samples{-1, 3 * bins};
+    counts expected(bins);
+    for (int bin = bins - 1; bin >= 0; bin -= 7) {
+      samples.push_back(3 * bin + bin % 3);
+      expected[bin] = 1;
+    }
+    const device_case data({.type = type_named("i32"), .pixels = samples.size(), .bins = bins, .upper = 3.0L * bins},
+                           range);
+    check(cudaMemcpy(data.samples(), samples.data(), samples.size() * sizeof(int), cudaMemcpyHostToDevice));
+    if (range) { generate_levels(data.job, data.levels(), spacing::even, 1); }
+    EXPECT_TRUE(data.count(run_reference) == expected);
+    EXPECT_TRUE(data.count(tuned_with({})) == expected);
   }
 }
 

@@ -78,8 +78,10 @@ template <class Sample, class Rule>
 void launch_shared(launcher& gpu, const input<Sample>& in, const Rule& rule, const output& out,
                    const shared_plan& layout, u32* scratch) {
   const packed_counts packed{scratch + layout.ticket_words, layout.packed_words};
-  gpu.launch(count_in_shared<Sample, Rule>, {layout.blocks, layout.threads, layout.shared_bytes, true}, in, rule, out,
-             layout, layout.ticket_words != 0 ? scratch : nullptr, packed);
+  constexpr bool may_be_compact = Rule::searches && sizeof(Sample) > 1;
+  const auto kernel = layout.compact ? count_in_shared<Sample, Rule, may_be_compact> : count_in_shared<Sample, Rule>;
+  gpu.launch(kernel, {layout.blocks, layout.threads, layout.shared_bytes, true}, in, rule, out, layout,
+             layout.ticket_words != 0 ? scratch : nullptr, packed);
   if (packed.count != 0) {
     gpu.launch(widen_counts<packed_counts>, {divide_up(packed.count, plain_threads), plain_threads, 0, true}, packed,
                out);

@@ -50,6 +50,7 @@ struct tuning {
   /// Lowers the shared memory that a block takes, for a caller who wants to leave some to other kernels.
   u32 most_shared_bytes = ~0U;
   /// Each slice reads every sample, mostly from L2. Beyond this many, partitioning is faster.
+  /// A slice between levels costs more, and counts as two.
   u32 most_slices = 4;
   /// With fewer samples than this, partitioning's fixed cost is more than it saves.
   u64 least_partitioned = 1U << 20U;
@@ -67,6 +68,7 @@ struct shared_plan {
   u32 width;     // bins a slice
   u32 replicas;  // copies of each counter: one, or one a lane
   u32 cells;     // of the level table
+  bool compact;  // whether that is a compact_table
   u32 threads;
   u32 blocks;
   u32 shared_bytes;
@@ -115,11 +117,24 @@ inline constexpr u32 least_cells_per_bin = 3;
 inline constexpr u32 most_cells = 40960;
 /// A table entry has 15 bits for its bin.
 inline constexpr u32 most_table_bins = 1U << 14U;
+/// A compact table's entry has 16 bits for its bin, and 16 for its notches.
+inline constexpr u32 most_compact_bins = 0xffff;
+inline constexpr u32 cell_notches = 16;
+/// With five notches for two bins, levels may stray by 0.3 of a bin before two share a notch.
+inline constexpr u32 least_notches_per_two_bins = 5;
+/// What a compact table leaves of a counter. Fewer bits would need more launches, and more would blur the levels.
+inline constexpr u32 compact_count_bits = 20;
 inline constexpr u32 most_cursors = 4096;
 /// L1 and shared memory are one store. A block that comes this near its limit leaves L1 at its smallest.
 inline constexpr u32 last_l1_step = 31 * 1024 + 512;
 /// With fewer, a plain flush costs less than another kernel.
 inline constexpr u32 least_packed_counters = 16384;
+
+/// The most bins that a block can count in `words` with a compact table.
+inline u32 compact_bins(u32 active_channels, u32 words) {
+  constexpr u32 scale = 2 * cell_notches;
+  return std::min(words * scale / (active_channels * scale + least_notches_per_two_bins) - 4, most_compact_bins);
+}
 
 inline bool plan_shared(const shape& problem, u32 multiprocessors, u32 words, const tuning& tune, plan& result) {
   const bool by_value = problem.sample_bytes == 1;
@@ -127,9 +142,16 @@ inline bool plan_shared(const shape& problem, u32 multiprocessors, u32 words, co
   const u32 bins = by_value ? byte_values : problem.bins;
   const u32 fitting = words / (problem.active_channels + (table ? least_cells_per_bin : 0)) - 2;
   shared_plan& s = result.shared;
-  s.slices = divide_up(bins, table ? std::min(fitting, most_table_bins) : fitting);
-  if (s.slices > std::clamp(tune.most_slices, 1U, multiprocessors)) { return false; }
+  s.compact = table && bins > std::min(fitting, most_table_bins);
+  s.slices = divide_up(bins, s.compact ? compact_bins(problem.active_channels, words) : fitting);
+  if (s.slices > std::clamp(tune.most_slices / (table ? 2 : 1), 1U, multiprocessors)) { return false; }
   s.width = divide_up(bins, s.slices);
+  if (s.compact) {
+    // No count may reach the table's bits, and a fixed share exceeds the mean by less than a vector for each thread.
+    const u32 block_samples = (1U << compact_count_bits) - block_threads * vector_bytes;
+    result.batch_pixels =
+        std::min(result.batch_pixels, u64{block_samples} * (multiprocessors / s.slices) / problem.channels);
+  }
 
   const u32 samples = std::min(problem.pixels, result.batch_pixels) * problem.channels;
   const u32 vectors = samples / (vector_bytes / problem.sample_bytes);
@@ -143,8 +165,9 @@ inline bool plan_shared(const shape& problem, u32 multiprocessors, u32 words, co
   const u32 affordable = samples / peers / 4;
   const u32 counters = problem.active_channels * (s.width + 1);
   if (table) {
-    s.cells = std::max(std::min(affordable / 8, most_cells), least_cells_per_bin * s.width);
-    s.cells = std::min(s.cells, words - counters - 1);
+    const u32 wanted = s.compact ? s.width / 2  // eight notches a bin leave few of them crowded
+                                 : std::max(std::min(affordable / 8, most_cells), least_cells_per_bin * s.width);
+    s.cells = std::min(wanted, words - counters - 1);
   }
   const u32 table_words = table ? s.cells + 1 : by_value * byte_values;
   // A counter for each lane has no bank conflicts. They limit only samples so narrow that memory does not.
@@ -160,7 +183,7 @@ inline bool plan_shared(const shape& problem, u32 multiprocessors, u32 words, co
   if (packable && counters >= least_packed_counters && samples / peers >= counters) {
     s.packed_words = counters / 2;  // an odd one out is a spare
   }
-  if (s.slices == 1 && vectors / peers >= tune.least_ticketed_vectors) {
+  if (s.slices == 1 && !s.compact && vectors / peers >= tune.least_ticketed_vectors) {
     s.ticket_words = warp_threads * dispenser_words;
   }
   result.zeroed_words = s.ticket_words + s.packed_words;

@@ -23,13 +23,35 @@ TEST(histogram_plan, follows_the_shared_memory_of_the_device) {
   EXPECT_STREQ(path_for(h100, 100'000), "sliced");
   EXPECT_STREQ(path_for(t4, 100'000), "partitioned");
   EXPECT_STREQ(path_for(h100, 8192, true), "shared");
-  EXPECT_STREQ(path_for(t4, 8192, true), "sliced");
+  EXPECT_STREQ(path_for(h100, 50'000, true), "shared");
+  EXPECT_STREQ(path_for(t4, 20'000, true), "sliced");
+  EXPECT_STREQ(path_for(t4, 50'000, true), "partitioned");
+}
+
+TEST(histogram_plan, takes_the_compact_table_only_where_the_other_does_not_fit) {
+  const auto compact = [](u32 bins) { return make_plan({1U << 28U, 1, 1, bins, 4, 4, true}, h100).shared.compact; };
+  EXPECT_FALSE(compact(14'000));
+  EXPECT_TRUE(compact(15'000));
 }
 
 TEST(histogram_plan, partitions_only_long_inputs) {
   EXPECT_STREQ(path_for(h100, 1U << 24U), "partitioned");
   EXPECT_STREQ(path_for(h100, 1U << 24U, true), "partitioned");
   EXPECT_STREQ(path_for(h100, 1U << 24U, false, 1000), "direct");
+}
+
+TEST(histogram_plan, counts_directly_where_the_parts_would_be_too_many) {
+  for (const bool range : {false, true}) {
+    EXPECT_STREQ(path_for(h100, 28'000'000, range), "partitioned");
+    EXPECT_STREQ(path_for(h100, 1U << 28U, range), "direct");
+  }
+}
+
+/// The most samples that one block takes in a launch, with fixed shares.
+u64 block_samples(const shape& problem, const plan& chosen) {
+  const u64 samples = std::min(problem.pixels, chosen.batch_pixels) * problem.channels;
+  const u64 round = chosen.shared.threads * vector_bytes / problem.sample_bytes;
+  return divide_up(samples, round * (chosen.shared.blocks / chosen.shared.slices)) * round;
 }
 
 TEST(histogram_plan, packs_the_flush_and_spares_l1_only_for_many_counters) {
@@ -49,7 +71,7 @@ TEST(histogram_plan, stays_within_every_limit) {
     const shape problem{up_to_bits(36),
                         channels,
                         1 + random.below(channels),
-                        1 + u32(up_to_bits(24)),
+                        1 + u32(up_to_bits(28)),
                         1U << random.below(4),
                         4U << random.below(2),
                         random.chance(0.5)};
@@ -64,6 +86,14 @@ TEST(histogram_plan, stays_within_every_limit) {
     if (chosen.taken == path::shared) {
       ASSERT_LT(chosen.shared.shared_bytes, device.shared_bytes) << round;
       ASSERT_LE(chosen.shared.blocks, device.multiprocessors) << round;
+      if (chosen.shared.compact) {
+        ASSERT_LT(block_samples(problem, chosen), 1U << detail::compact_count_bits) << round;
+        ASSERT_EQ(chosen.shared.ticket_words, 0U) << round;
+        ASSERT_EQ(chosen.shared.replicas, 1U) << round;
+        ASSERT_GE(2 * detail::cell_notches * (chosen.shared.cells - 1),
+                  detail::least_notches_per_two_bins * chosen.shared.width)
+            << round;
+      }
     } else if (chosen.taken == path::partitioned) {
       ASSERT_LT(std::max(chosen.partition.split_bytes, chosen.partition.tally_bytes), device.shared_bytes) << round;
       ASSERT_GE(u64{chosen.partition.channel_parts} << chosen.partition.width_bits, problem.bins) << round;

@@ -2,7 +2,7 @@
 // output's width, because only those have a native shared-memory increment.
 #pragma once
 
-#include "level_table.cuh"
+#include "compact_table.cuh"
 #include "packed_flush.cuh"
 #include "walk.cuh"
 
@@ -10,9 +10,11 @@ namespace tuned_histogram::detail {
 
 /// Maps a sample to its place in [first, first + width), or to `width`.
 /// Bytes are counted by value, and `entries` gets the bin of each value.
-template <class Sample, class Rule>
-__device__ auto slice_rule(const Rule& rule, u32 first, u32 width, u32* entries, u32 cells) {
-  if constexpr (sizeof(Sample) == 1) {
+template <class Sample, bool Compact, class Rule>
+__device__ auto slice_rule(const Rule& rule, u32 first, u32 width, u32* counters, u32* entries, u32 cells) {
+  if constexpr (Compact) {
+    return compact_table(Rule{rule.levels + first, width}, counters, entries, cells);
+  } else if constexpr (sizeof(Sample) == 1) {
     if constexpr (Rule::searches) {  // fetch the levels all at once, or each step of the search waits for memory
       if (threadIdx.x <= rule.bins) { asm volatile("prefetch.global.L1 [%0];" ::"l"(rule.levels + threadIdx.x)); }
     }
@@ -36,7 +38,7 @@ __device__ inline u32 merge_lanes(u32 bin, u32 count) {
   return (ends >> lane & 1U) != 0 ? through - before : 0;
 }
 
-template <class Sample, class Rule>
+template <class Sample, class Rule, bool Compact = false>
 __global__ __launch_bounds__(block_threads, 1) void count_in_shared(input<Sample> in, Rule rule, output out,
                                                                     shared_plan layout, u32* dispensers,
                                                                     packed_counts packed) {
@@ -53,7 +55,7 @@ __global__ __launch_bounds__(block_threads, 1) void count_in_shared(input<Sample
   u32* counters = shared_words();
   block_fill(counters, (spare + 1) * replicas, 0);
   u32* entries = counters + (spare + 1) * replicas;
-  const auto place = slice_rule<Sample>(rule, first, width, entries, layout.cells);
+  const auto place = slice_rule<Sample, Compact>(rule, first, width, counters, entries, layout.cells);
   // Addresses are kept in bytes, so that finding a counter is one multiply-add.
   const u32 bin_bytes = replicas * sizeof(u32);
   const u32 own_replica = __cvta_generic_to_shared(counters + (threadIdx.x & (replicas - 1)));
@@ -74,14 +76,18 @@ __global__ __launch_bounds__(block_threads, 1) void count_in_shared(input<Sample
     for (u32 k = 0; k < vectors_in_flight; ++k) {
       if (index + k * own.stride() >= in.vectors) { break; }
       const auto samples = unpack<Sample>(current[k]);
+      u32 places[samples.size];
+      if constexpr (Compact) { place.find(samples.items, places); }
 #pragma unroll
       for (u32 j = 0; j < samples.size; ++j) {
-        const u32 address = min(rows[j] + place(samples.items[j]) * bin_bytes, own_spare);
+        if constexpr (!Compact) { places[j] = place(samples.items[j]); }
+        const u32 address = min(rows[j] + places[j] * bin_bytes, own_spare);
         atomicAdd(static_cast<u32*>(__cvta_shared_to_generic(address)), 1U);
       }
     }
   }
   __syncthreads();
+  if constexpr (Compact) { place.erase(); }
 
   wait_for_previous_kernel();
   const auto count_at = [&](u32 channel, u32 i) {
