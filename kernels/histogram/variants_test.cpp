@@ -13,6 +13,7 @@ using tuned_histogram::tuning;
 
 constexpr std::size_t default_budget = 32768;
 constexpr tuning small_device{.most_shared_bytes = 16384, .most_slices = 1, .least_partitioned = 0};
+constexpr tuning always_compact{.least_compact = 0};
 
 counting tuned_with(const tuning& tune) {
   return [=](const task& job, scratch_space& scratch) { run_tuned(job, scratch, tune); };
@@ -27,6 +28,7 @@ void expect_from_all(const device_case& data, const counts& expected) {
   EXPECT_EQ(data.count(private_with(0)), expected) << "global_private";
   EXPECT_EQ(data.count(private_with(default_budget)), expected) << "shared_dynamic";
   EXPECT_EQ(data.count(tuned_with({})), expected) << "tuned";
+  EXPECT_EQ(data.count(tuned_with(always_compact)), expected) << "tuned, with a compact table";
   EXPECT_EQ(data.count(tuned_with(small_device)), expected) << "tuned, with little shared memory";
 }
 
@@ -113,7 +115,7 @@ TEST_F(histogram_variants, tuned_stays_in_bounds_with_levels_out_of_order) {
     given.samples.push_back(rng(4, i).below(1'000'000));
     given.levels.push_back(rng(5, i).below(3'000'000) - 1'000'000);
   }
-  for (const tuning& tune : {tuning{}, small_device}) {
+  for (const tuning& tune : {tuning{}, always_compact, small_device}) {
     const counts found = device_case(given, 1).count(tuned_with(tune));
     EXPECT_LE(std::ranges::max(found), given.samples.size());
   }
@@ -183,6 +185,7 @@ TEST_P(histogram_random, variants_match_the_reference_on_every_path) {
 
     const tuning tune{.most_shared_bytes = 16384U << random.below(5),
                       .most_slices = random.chance(0.5) ? 1U : 4U,
+                      .least_compact = round % 4 == 0 ? 0U : ~0U,
                       .least_partitioned = random.chance(0.6) ? 0U : ~0U,
                       .least_ticketed_vectors = random.chance(0.5) ? 0U : ~0U,
                       .most_batch_samples = random.chance(0.3) ? 100'001U : ~0U};

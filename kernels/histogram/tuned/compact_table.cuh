@@ -41,11 +41,11 @@ class compact_table {
       const u32 entry = entries_[position >> cell_bits];
       const u32 marks = entry >> notch_bit(position);
       const u32 last = (entry & bin_mask) + __popc(marks);
-      const u32 from = (marks & 1U) != 0 ? counters_[last] : 0;
+      const u32 from = (marks & 1U) != 0 ? from_of(last) : 0;
       const u32 bin = last - (within_cell(position) < from ? 1 : 0);
       bins[j] = positions_.covers(samples[j]) ? bin : rule_.bins;
       unsure[j] = entry >= crowded;
-      unsure[j] |= (from & ~count_mask) == within_cell(position);
+      unsure[j] |= from == within_cell(position);
       any_unsure |= unsure[j];
     }
     if (any_unsure) [[unlikely]] {
@@ -58,7 +58,7 @@ class compact_table {
 
   /// Leaves only counts in the counters. The whole block calls it, once it has passed a barrier after the last sample.
   __device__ void erase() const {
-    for (u32 i = threadIdx.x; i < rule_.bins; i += blockDim.x) { counters_[i] = counters_[i] & count_mask; }
+    for (u32 i = threadIdx.x; i < rule_.bins; i += blockDim.x) { counters_[i] &= count_mask; }
     __syncthreads();
   }
 
@@ -79,6 +79,10 @@ class compact_table {
 
   __device__ Level level(u32 index) const { return __ldg(rule_.levels + index); }
 
+  /// Where a bin starts within its cell. Other warps change only the lower bits meanwhile. The load is not volatile,
+  /// since a loop with a volatile load lets a warp split for good.
+  __device__ u32 from_of(u32 bin) const { return counters_[bin] & ~count_mask; }
+
   /// The position from which samples are at least `value`. It is odd if smaller samples share it.
   __device__ u32 threshold(Level value) const {
     const u32 at = coarse(positions_.of(value));
@@ -96,13 +100,13 @@ class compact_table {
     const u32 position = coarse(positions_.of(sample));
     const u32* entry = entries_ + (position >> cell_bits);
     return last_where(entry[0] & bin_mask, entry[1] & bin_mask, [&](u32 i) {
-      const u32 from = counters_[i] & ~count_mask;
+      const u32 from = from_of(i);
       return from == within_cell(position) ? level(i) <= sample : from < within_cell(position);
     });
   }
 
   range_rule<Level> rule_;
-  volatile u32* counters_;  // other warps count in their lower bits meanwhile
+  u32* counters_;
   u32* entries_;
   positions<Level> positions_;
 };

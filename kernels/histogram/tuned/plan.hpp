@@ -16,6 +16,8 @@ inline constexpr u32 warp_threads = 32;
 /// Blocks are multiples of this, so that each position in a thread's vectors always belongs to the same channel.
 inline constexpr u32 thread_step = 3 * warp_threads;
 inline constexpr u32 block_threads = 10 * thread_step;
+/// Fewer loads in flight, and 80 registers a thread in place of 64.
+inline constexpr u32 smaller_block_threads = 8 * thread_step;
 inline constexpr u32 vector_bytes = 16;
 inline constexpr u32 line_bytes = 128;  // scratch is aligned to this, wherever it starts
 inline constexpr u32 vectors_in_flight = 4;
@@ -50,8 +52,10 @@ struct tuning {
   /// Lowers the shared memory that a block takes, for a caller who wants to leave some to other kernels.
   u32 most_shared_bytes = ~0U;
   /// Each slice reads every sample, mostly from L2. Beyond this many, partitioning is faster.
-  /// A slice between levels costs more, and counts as two.
+  /// A slice with a compact table costs more, and counts as two.
   u32 most_slices = 4;
+  /// With fewer samples than this, building a whole compact table in each block costs more than slices do.
+  u64 least_compact = 1U << 24U;
   /// With fewer samples than this, partitioning's fixed cost is more than it saves.
   u64 least_partitioned = 1U << 20U;
   /// Vectors a block from which the input is shared out by tickets. With fewer, whole tiles would balance worse.
@@ -142,9 +146,10 @@ inline bool plan_shared(const shape& problem, u32 multiprocessors, u32 words, co
   const u32 bins = by_value ? byte_values : problem.bins;
   const u32 fitting = words / (problem.active_channels + (table ? least_cells_per_bin : 0)) - 2;
   shared_plan& s = result.shared;
-  s.compact = table && bins > std::min(fitting, most_table_bins);
-  s.slices = divide_up(bins, s.compact ? compact_bins(problem.active_channels, words) : fitting);
-  if (s.slices > std::clamp(tune.most_slices / (table ? 2 : 1), 1U, multiprocessors)) { return false; }
+  const u32 plain_bins = table ? std::min(fitting, most_table_bins) : fitting;
+  s.compact = table && bins > plain_bins && problem.pixels * problem.channels >= tune.least_compact;
+  s.slices = divide_up(bins, s.compact ? compact_bins(problem.active_channels, words) : plain_bins);
+  if (s.slices > std::clamp(tune.most_slices / (s.compact ? 2 : 1), 1U, multiprocessors)) { return false; }
   s.width = divide_up(bins, s.slices);
   if (s.compact) {
     // No count may reach the table's bits, and a fixed share exceeds the mean by less than a vector for each thread.
@@ -175,9 +180,9 @@ inline bool plan_shared(const shape& problem, u32 multiprocessors, u32 words, co
       problem.sample_bytes <= 2 && counters * warp_threads <= std::min(affordable, words - table_words);
   s.replicas = replicate ? warp_threads : 1;
   s.shared_bytes = (counters * s.replicas + table_words) * sizeof(u32);
-  // Loads that overrun L1 are slower than fewer loads.
-  if (s.shared_bytes + last_l1_step > words * sizeof(u32)) {
-    s.threads = std::min(s.threads, block_threads - 2 * thread_step);
+  // Loads that overrun L1 are slower than fewer loads, and a compact table needs the registers.
+  if (s.compact || s.shared_bytes + last_l1_step > words * sizeof(u32)) {
+    s.threads = std::min(s.threads, smaller_block_threads);
   }
   const bool packable = s.slices == 1 && s.replicas == 1 && counters / 2 <= 64 * s.threads;
   if (packable && counters >= least_packed_counters && samples / peers >= counters) {

@@ -28,10 +28,11 @@ TEST(histogram_plan, follows_the_shared_memory_of_the_device) {
   EXPECT_STREQ(path_for(t4, 50'000, true), "partitioned");
 }
 
-TEST(histogram_plan, takes_the_compact_table_only_where_the_other_does_not_fit) {
+TEST(histogram_plan, takes_the_compact_table_only_for_long_inputs_where_the_other_does_not_fit) {
   const auto compact = [](u32 bins) { return make_plan({1U << 28U, 1, 1, bins, 4, 4, true}, h100).shared.compact; };
   EXPECT_FALSE(compact(14'000));
   EXPECT_TRUE(compact(15'000));
+  EXPECT_STREQ(path_for(h100, 50'000, true, 1U << 20U), "sliced");
 }
 
 TEST(histogram_plan, partitions_only_long_inputs) {
@@ -75,7 +76,8 @@ TEST(histogram_plan, stays_within_every_limit) {
                         1U << random.below(4),
                         4U << random.below(2),
                         random.chance(0.5)};
-    const plan chosen = make_plan(problem, device, {.least_partitioned = up_to_bits(21)});
+    const plan chosen =
+        make_plan(problem, device, {.least_compact = up_to_bits(25), .least_partitioned = up_to_bits(21)});
 
     const u64 input_bytes = problem.pixels * channels * problem.sample_bytes;
     ASSERT_LE(chosen.scratch_bytes, input_bytes + u64{problem.bins} * problem.active_channels * problem.counter_bytes)

@@ -39,9 +39,9 @@ __device__ inline u32 merge_lanes(u32 bin, u32 count) {
 }
 
 template <class Sample, class Rule, bool Compact = false>
-__global__ __launch_bounds__(block_threads, 1) void count_in_shared(input<Sample> in, Rule rule, output out,
-                                                                    shared_plan layout, u32* dispensers,
-                                                                    packed_counts packed) {
+__global__ __launch_bounds__(Compact ? smaller_block_threads : block_threads,
+                             1) void count_in_shared(input<Sample> in, Rule rule, output out, shared_plan layout,
+                                                     u32* dispensers, packed_counts packed) {
   constexpr bool by_value = sizeof(Sample) == 1;
   walk own(dispensers, blockIdx.x / layout.slices, gridDim.x / layout.slices);
   uint4 next[vectors_in_flight] = {};
