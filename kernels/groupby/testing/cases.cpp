@@ -37,7 +37,7 @@ hard_case with_new_last_key(hard_case made) {
   return made;
 }
 
-/// `values` fill some thousands of rows, so that whole tiles and a tail both occur. For a sum, nulls are the filling.
+/// `values` fill some thousands of rows, so that whole chunks and a tail both occur. For a sum, nulls are the filling.
 hard_case one_group(std::string name, value_type type, aggregation operation, const std::vector<cell>& values,
                     cell result) {
   constexpr u32 rows = 2500;
@@ -139,7 +139,7 @@ table_recipe random_recipe(std::uint64_t seed, u32 most_rows) {
           rows,
           log_uniform(std::min(2 * most_rows, 65536U)),
           log_uniform(12),
-          static_cast<distribution>(random.chance(0.3) ? 0 : random.below(6)),
+          static_cast<distribution>(random.chance(0.3) ? 0 : random.below(distribution_names.size())),
           random.chance(0.5) ? 0 : random.uniform()};
 }
 
