@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(kduel arguments.cpp build.cpp common.cpp compare.cpp init.cpp list.cpp main.cpp merge.cpp report.cpp run.cpp)
+add_executable(kduel arguments.cpp bisect.cpp build.cpp common.cpp compare.cpp init.cpp list.cpp main.cpp merge.cpp
+               report.cpp run.cpp)
 add_executable(kduel::kduel ALIAS kduel)
 target_link_libraries(kduel PRIVATE kduel_drive kduel_player kduel_report CLI11::CLI11)
 kduel_optimise_lightly(kduel)
@@ -18,8 +19,8 @@ if(KDUEL_TESTS AND examples IN_LIST KDUEL_WORKLOADS)
   kduel_stage(sandbox SOURCES testing/sandbox.cpp USES kduel_result GTest::gmock)
 
   kduel_test(cli_test
-    SOURCES build_test.cpp compile_test.cpp evidence_test.cpp gate_test.cpp install_test.cpp launches_test.cpp players_test.cpp resume_test.cpp revisions_test.cpp
-            run_test.cpp
+    SOURCES bisect_test.cpp build_test.cpp compile_test.cpp evidence_test.cpp gate_test.cpp install_test.cpp
+            launches_test.cpp players_test.cpp resume_test.cpp revisions_test.cpp run_test.cpp
     LIBRARIES kduel_sandbox DEPENDS kduel host_faults workload_sum workload_total)
   set_source_files_properties(install_test.cpp PROPERTIES COMPILE_DEFINITIONS KDUEL_CMAKE="${CMAKE_COMMAND}")
   kduel_test(building_test SOURCES modules_test.cpp trees_test.cpp LIBRARIES kduel_sandbox kduel_compile DEPENDS kduel)

@@ -26,6 +26,7 @@ class parser {
     app_.footer(overview);
     app_.require_subcommand(0, 1);
     add_measuring();
+    add_bisect();
     add_build();
     add_stored();
 
@@ -102,6 +103,18 @@ class parser {
     add_axes(to, "Use these values of an axis");
   }
 
+  void add_judging(CLI::App& to) {
+    add_text(to, "--threshold", into_->threshold, "PERCENT", "The least change that matters (default: 2%)");
+    add_text(to, "--seed", into_->seed, "N", "Seeds the inputs and the order of launches");
+    add_text(to, "--budget", into_->budget, "SECONDS", "Sampling time for one comparison (default: 5)");
+    add_text(to, "--timeout", into_->timeout, "SECONDS", "The limit for one launch (default: 30)");
+    add_count(to, "--soak", into_->soak, 1'000'000,
+              "Launch and check each side this many times (default for gate: 600, or as many as take 0.2 s)");
+    to.add_option("--device", into_->device, "The GPU's number in `kduel list`")->check(CLI::Range(0, 1023));
+    to.add_option("--reference", into_->reference, "Whose inputs and reference count: old (the default) or new")
+        ->type_name("SIDE");
+  }
+
   void add_measuring() {
     CLI::App& run =
         add(subcommand::run, "run", "Check and time the sides of a sweep, and print the table",
@@ -110,16 +123,8 @@ class parser {
                          "kduel gate sweep.json --old main\n  kduel gate sweep.json --baseline baseline.json");
     for (CLI::App* to : {&run, &gate}) {
       add_sweeps(*to);
-      add_text(*to, "--threshold", into_->threshold, "PERCENT", "The least change that matters (default: 2%)");
-      add_text(*to, "--seed", into_->seed, "N", "Seeds the inputs and the order of launches");
-      add_text(*to, "--budget", into_->budget, "SECONDS", "Sampling time for one comparison (default: 5)");
-      add_text(*to, "--timeout", into_->timeout, "SECONDS", "The limit for one launch (default: 30)");
+      add_judging(*to);
       add_text(*to, "--shard", into_->shard, "I/N", "Run only the I-th of N parts");
-      add_count(*to, "--soak", into_->soak, 1'000'000,
-                "Launch and check each side this many times (default for gate: 600, or as many as take 0.2 s)");
-      to->add_option("--device", into_->device, "The GPU's number in `kduel list`")->check(CLI::Range(0, 1023));
-      to->add_option("--reference", into_->reference, "Whose inputs and reference count: old (the default) or new")
-          ->type_name("SIDE");
       to->add_flag("--dry-run", into_->dry_run, "List the cases, and run none");
       to->add_flag("--check-only", into_->check_only, "Check, and do not time");
       to->add_flag("--resume", into_->resume, "Go on with the unfinished run of -o");
@@ -131,6 +136,18 @@ class parser {
     add_any_gpu(gate);
     add_allow_removed(gate);
     add_allow_new(gate);
+  }
+
+  void add_bisect() {
+    CLI::App& to = add(subcommand::bisect, "bisect", "Find the first commit at which a sweep is wrong, or slower",
+                       "kduel bisect sweep.json --good v1.2 --bad main");
+    to.add_option("SWEEP", into_->files, "A sweep file")->required()->expected(1);
+    add_text(to, "--good", into_->old_revision, "REV", "A revision from before the change");
+    add_text(to, "--bad", into_->new_revision, "REV", "A later one, which is wrong or slower");
+    to.get_option("--good")->required();
+    to.get_option("--bad")->required();
+    add_axes(to, "Use these values of an axis");
+    add_judging(to);
   }
 
   void add_build() {

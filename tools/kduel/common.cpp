@@ -17,6 +17,23 @@ bool is_users_work(const fs::path& file) {
     return !read.workload.empty() || !read.new_sides.empty() || !is_bundled(read.build);
   } catch (const failure&) { return false; }
 }
+
+void refuse_contradictions(const arguments& given) {
+  const bool untimed = given.check_only || given.profile;
+  if (given.check_only && given.profile) { fail_input("give --check-only or --profile, not both"); }
+  if (untimed && (given.baseline || !given.cliff_axis.empty())) {
+    fail_input("--baseline and --find-cliff need timings");
+  }
+  if (given.resume && given.output.empty()) { fail_input("--resume needs the -o of the run that it is to go on with"); }
+  if (given.shard && !given.cliff_axis.empty()) {
+    fail_input("--find-cliff needs neighbouring cases, which --shard splits up");
+  }
+}
+
+effort soak_of(const arguments& given) {
+  if (given.soak) { return {static_cast<std::size_t>(*given.soak)}; }
+  return given.command == subcommand::run ? effort{} : default_soak;
+}
 }  // namespace
 
 report_format format_of(const arguments& given) { return parse_name<report_format>("format", given.format); }
@@ -24,7 +41,8 @@ report_format format_of(const arguments& given) { return parse_name<report_forma
 revisions revisions_of(const arguments& given) {
   // An unset variable in a CI script must not turn a gate between revisions into something else.
   if (given.old_revision == "" || given.new_revision == "") {
-    fail_input("--old and --new need a revision, and got an empty one");
+    fail_input("{} need a revision, and got an empty one",
+               given.command == subcommand::bisect ? "--good and --bad" : "--old and --new");
   }
   return {given.old_revision.value_or(""), given.new_revision.value_or("")};
 }
@@ -39,6 +57,30 @@ axis_set chosen_axes(const arguments& given) {
     chosen.axes.push_back(std::move(axis));
   }
   return chosen;
+}
+
+session_options session_options_of(const arguments& given) {
+  refuse_contradictions(given);
+  session_options options{.sweeps = {given.files.begin(), given.files.end()},
+                          .revisions = revisions_of(given),
+                          .device = given.device,
+                          .build_cost = given.build_cost,
+                          .dry_run = given.dry_run,
+                          .cliff_axis = given.cliff_axis,
+                          .activity = given.command == subcommand::run ? activity::run : activity::gate,
+                          .arguments = given.typed};
+  options.cases = {chosen_axes(given),
+                   parsed("--threshold", given.threshold, parse_threshold),
+                   parsed("--seed", given.seed, parse_seed),
+                   parsed("--budget", given.budget, parse_seconds),
+                   parsed("--timeout", given.timeout, parse_seconds),
+                   parse_name<side_role>("--reference", given.reference) == side_role::new_side,
+                   given.check_only ? depth::checked : (given.profile ? depth::profiled : depth::timed),
+                   soak_of(given)};
+  if (given.shard) {
+    options.shard = place::option("--shard").blame([&] { return parse_shard(*given.shard); });
+  }
+  return options;
 }
 
 void check_output(const arguments& given, const strings& protected_files) {

@@ -3,7 +3,7 @@
 
 #include "commands.hpp"
 
-#include <kduel/plan/sides.hpp>
+#include <kduel/drive/session.hpp>
 #include <kduel/report/report.hpp>
 
 namespace kduel::cli {
@@ -18,6 +18,7 @@ std::optional<T> parsed(const char* option, const std::optional<std::string>& te
 report_format format_of(const arguments& given);
 revisions revisions_of(const arguments& given);
 axis_set chosen_axes(const arguments& given);
+session_options session_options_of(const arguments& given);
 
 /// Tries -o before any work is done, and refuses it if it names one of `protected_files`.
 void check_output(const arguments& given, const strings& protected_files);

@@ -150,6 +150,29 @@ std::string describe_working_tree(const fs::path& path) {
   return one_line(head.out) + (dirty ? "-dirty" : "");
 }
 
+std::string date_of(const fs::path& path, const std::string& commit) {
+  const auto repository = repository_of(path);
+  if (!repository || commit.empty()) { return {}; }
+  const strings asking{"rev-list", "-1", "--no-commit-header", "--format=%cd", "--date=format-local:%FT%TZ",
+                       commit,     "--"};
+  return one_line(attempt(*repository, asking, {"TZ=UTC"}).out);
+}
+
+std::string subject_of(const fs::path& repository, const std::string& commit) {
+  return one_line(output_of(repository, {"rev-list", "-1", "--no-commit-header", "--format=%s", commit, "--"}));
+}
+
+strings first_parents(const fs::path& repository, const std::string& first, const std::string& last) {
+  const std::string start = resolve(repository, first);
+  const std::string range = start + ".." + resolve(repository, last);
+  strings commits = split(output_of(repository, {"rev-list", "--first-parent", "--reverse", range, "--"}), '\n');
+  if (commits.empty() || one_line(attempt(repository, {"rev-parse", commits.front() + "^"}).out) != start) {
+    fail_input("{} is not among the first parents of {}; `git log --first-parent` lists them", first, last);
+  }
+  commits.insert(commits.begin(), start);
+  return commits;
+}
+
 std::vector<fs::path> check_out(const fs::path& repository, const std::string& commit, const fs::path& destination,
                                 const fs::path& scratch) {
   auto absent = write_tree(store_of(repository), commit, destination, scratch);

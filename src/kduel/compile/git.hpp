@@ -18,6 +18,14 @@ std::string resolve(const fs::path& repository, const std::string& revision);
 /// HEAD's id, with "-dirty" if tracked files have changed; empty outside a repository.
 std::string describe_working_tree(const fs::path& path);
 
+/// When the commit was made, in UTC: "2026-01-31T09:30:00Z". Empty if the repository of `path` does not have it.
+std::string date_of(const fs::path& path, const std::string& commit);
+
+std::string subject_of(const fs::path& repository, const std::string& commit);
+
+/// The commits from `first` to `last`, both included, along first parents. Fails as bad input if none lead there.
+strings first_parents(const fs::path& repository, const std::string& first, const std::string& last);
+
 /// Writes the whole tree of `commit`, with its submodules as pinned, into `destination`. Returns the files that are
 /// left out because Git LFS could not supply them, relative to that.
 std::vector<fs::path> check_out(const fs::path& repository, const std::string& commit, const fs::path& destination,

@@ -14,10 +14,9 @@ std::string cpu_model() {
   return {};
 }
 
-std::string commit_of(const matched_sweep& matched, locator& places) {
+fs::path home_of(const matched_sweep& matched) {
   const build_spec& spec = matched.matchups.front().new_side.build;
-  if (!spec.revision.empty()) { return places.locate_side(spec).commit; }
-  return git::describe_working_tree(is_bundled(spec) ? bundled_sources(matched.swept.workload) : anchor_of(spec));
+  return is_bundled(spec) ? bundled_sources(matched.swept.workload) : anchor_of(spec);
 }
 
 std::string without_folders(const std::string& argument) {
@@ -33,10 +32,14 @@ std::string without_folders(const std::string& argument) {
 const char* version() { return KDUEL_VERSION; }
 
 environment describe_environment(const matched_sweep& first, locator& places) {
+  const build_spec& spec = first.matchups.front().new_side.build;
+  const std::string commit =
+      spec.revision.empty() ? git::describe_working_tree(home_of(first)) : places.locate_side(spec).commit;
   return {.cpu = cpu_model(),
-          .commit = commit_of(first, places),
+          .commit = commit,
           .tool = fmt::format("kduel {}", version()),
-          .date = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))};
+          .date = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+          .commit_date = git::date_of(home_of(first), commit.substr(0, commit.find('-')))};
 }
 
 std::string describe_command(const strings& arguments) {

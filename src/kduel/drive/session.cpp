@@ -7,6 +7,7 @@
 #include <kduel/drive/confirm.hpp>
 #include <kduel/drive/environment.hpp>
 #include <kduel/drive/sweeps.hpp>
+#include <kduel/result/match.hpp>
 #include <kduel/result/timers.hpp>
 
 #include <algorithm>
@@ -46,6 +47,9 @@ session::session(session_options options)
   }
   if (cases.empty() && !options_.cases.chosen.axes.empty()) { fail_input("no case has the values that -a asks for"); }
   if (options_.cases.depth == depth::timed && !options_.dry_run) { choose_timers(cases); }
+  if (!options_.only_cases.empty()) {
+    std::erase_if(cases, [&](const auto& one) { return !contains(options_.only_cases, portable_key(one.id)); });
+  }
   plan_ = make_plan(std::move(cases), options_.shard);
 }
 
@@ -99,6 +103,14 @@ void session::choose_timers(std::vector<planned_case>& cases) {
 
 bool session::has_old_sides() const {
   return std::ranges::all_of(sweeps_, [](const auto& one) { return one.matchups.front().old_side.has_value(); });
+}
+
+std::string session::code_of(const std::string& commit) const {
+  strings digests;
+  for (const auto& module : modules_.all()) {
+    if (module.built.side.commit == commit) { digests.push_back(module.built.code_digest); }
+  }
+  return digests.empty() || contains(digests, "") ? "" : digest_of(digests);
 }
 
 run_record session::identify() const {

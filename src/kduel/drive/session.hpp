@@ -21,6 +21,7 @@ struct session_options {
   kduel::activity activity = activity::run;
   strings arguments;                 // as they were typed, to be shown
   const result* baseline = nullptr;  // whose timers are used where the sweep names none
+  strings only_cases;                // by portable_key(); empty for all
 };
 
 class session {
@@ -30,6 +31,9 @@ class session {
 
   [[nodiscard]] const kduel::plan& plan() const { return plan_; }
   [[nodiscard]] bool has_old_sides() const;
+
+  /// Equal for two commits whose sides were built to the same code. Empty where that is not known.
+  [[nodiscard]] std::string code_of(const std::string& commit) const;
 
   /// A result with everything but cases and builds. Fails if every case needs a GPU and there is none.
   result start();

@@ -92,6 +92,7 @@ std::vector<matched_sweep> match_sweeps(const std::vector<fs::path>& paths, cons
   std::vector<matched_sweep> sweeps;
   for (const auto& path : paths) {
     matched_sweep& one = sweeps.emplace_back(matched_sweep{path, load_sweep(path)});
+    if (asked.against_themselves) { one.swept.old_side.reset(); }
     one.matchups = matchups_of(one.swept, asked);
     give_builds(one, asked);
     one.macro_settings = macro_settings(one.swept, chosen);

@@ -11,6 +11,7 @@ namespace kduel {
 struct revisions {
   std::string old_revision;
   std::string new_revision;
+  bool against_themselves = false;  // each new side meets its own former self, whatever "old" names
 };
 
 struct matchup {

@@ -1,6 +1,6 @@
 kduel_stage(result
   SOURCES baseline.cpp baseline_checks.cpp cliffs.cpp file.cpp match.cpp merge.cpp migration.cpp repeats.cpp
-          result_json.cpp select.cpp timers.cpp
+          result_json.cpp select.cpp timers.cpp trend.cpp
   USES kduel_base kduel_stats)
 add_subdirectory(import)
 

@@ -9,14 +9,6 @@
 namespace kduel {
 
 namespace {
-/// A side is the same side whether or not --old gave it a twin.
-std::string name_of_side(std::string_view label) {
-  return portable_name(label.ends_with("@new") ? label.substr(0, label.size() - 4) : label);
-}
-
-/// It ran another revision's code, and is there only while --old is given.
-bool is_twin(const side_result& side) { return side.role == side_role::old_side && side.label.ends_with("@old"); }
-
 /// Empty unless the side was renamed, and its label is made from its variant.
 std::string former_name_of(const side_result& side) {
   const std::string name = name_of_side(side.label);

@@ -10,6 +10,12 @@ std::string portable_key(case_id id) {
   return id.key();
 }
 
+std::string name_of_side(std::string_view label) {
+  return portable_name(label.ends_with("@new") ? label.substr(0, label.size() - 4) : label);
+}
+
+bool is_twin(const side_result& side) { return side.role == side_role::old_side && side.label.ends_with("@old"); }
+
 void case_matcher::learn_defaults(const axis_defaults& known) {
   for (const auto& [workload, defaults] : known) {
     for (const auto& [name, given] : defaults) {

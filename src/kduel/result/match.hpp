@@ -10,6 +10,12 @@ using axis_defaults = std::map<std::string, named_values>;
 /// Equal for a case as it was planned and as it was read back from a file, which holds no absolute path.
 std::string portable_key(case_id id);
 
+/// A side is the same side whether or not --old gave it a twin.
+std::string name_of_side(std::string_view label);
+
+/// It ran another revision's code, and is there only while --old is given.
+bool is_twin(const side_result& side);
+
 class case_matcher {
  public:
   /// Earlier files' defaults win.

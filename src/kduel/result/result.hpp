@@ -135,6 +135,7 @@ struct environment {
   std::string commit;
   std::string tool;  // "kduel 0.1.0", "NVBench" or "Google Benchmark"
   std::string date;
+  std::string commit_date;
 };
 
 inline constexpr int max_shards = 100'000;

@@ -185,7 +185,7 @@ KDUEL_RECORD(kernel_facts, name, registers, shared_bytes, stack_bytes, spill_byt
 KDUEL_RECORD(side_build, label, against, compile_s, compile_samples_s, compile_interval_s, phases_s, peak_memory_bytes,
              code_bytes, identical_code, remarks, limits_exceeded, kernels)
 KDUEL_RECORD(build_unit, name, workload, arch, sides)
-KDUEL_RECORD(environment, gpu, cpu, driver, compiler, commit, tool, date)
+KDUEL_RECORD(environment, gpu, cpu, driver, compiler, commit, tool, date, commit_date)
 KDUEL_RECORD(run_record, id, sweep, code, shard, shards)
 KDUEL_RECORD(build_difference, old_build, new_build, files, same_code, stood_in, uncovered)
 KDUEL_RECORD(waivers, removed, added)

@@ -1,0 +1,65 @@
+#include <kduel/result/trend.hpp>
+
+#include <kduel/result/match.hpp>
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+namespace kduel {
+
+namespace {
+/// By a date that all of them have, or else as they were given. Dates are in UTC, so they sort as text.
+void put_in_order(std::vector<trend_point>& points) {
+  for (const auto date : {&environment::date, &environment::commit_date}) {
+    const auto of = [&](const trend_point& point) -> const std::string& { return point.environment.*date; };
+    if (std::ranges::none_of(points, &std::string::empty, of)) { std::ranges::stable_sort(points, {}, of); }
+  }
+}
+}  // namespace
+
+std::string trend_point::title() const {
+  const std::string& commit = environment.commit;
+  return commit.empty() ? name : commit.substr(0, 12) + (commit.ends_with("-dirty") ? "-dirty" : "");
+}
+
+trend_point point_of(std::string name, result stored) {
+  trend_point point{std::move(name), std::move(stored.environment), std::move(stored.axis_defaults)};
+  for (const auto& one : stored.cases) {
+    for (const auto& side : one.sides) {
+      if (side.status != side_status::ok || side.median_s.value_or(0) <= 0 || is_twin(side)) { continue; }
+      point.timings.push_back({one.id, name_of_side(side.label), one.threshold, *side.median_s});
+    }
+  }
+  return point;
+}
+
+trend make_trend(std::vector<trend_point> points, std::optional<double> threshold, bool any_gpu) {
+  put_in_order(points);
+  case_matcher matcher;
+  const environment* with_gpu = &points.front().environment;
+  for (auto point = points.rbegin(); point != points.rend(); ++point) {
+    matcher.learn_defaults(point->axis_defaults);
+    if (!any_gpu) { require_same_gpu(*with_gpu, point->environment); }
+    if (with_gpu->gpu.empty()) { with_gpu = &point->environment; }
+  }
+  trend made;
+  std::unordered_map<std::string, std::size_t> positions;
+  for (std::size_t number = 0; number < points.size(); ++number) {
+    for (auto& [id, label, its_threshold, seconds] : std::exchange(points[number].timings, {})) {
+      const auto [position, is_new] =
+          positions.emplace(fmt::format("{}:{}{}", label.size(), label, matcher.key(id)), made.series.size());
+      trend_series& series = is_new ? made.series.emplace_back(trend_series{id, label}) : made.series[position->second];
+      series.threshold = threshold.value_or(its_threshold);
+      series.points.push_back(number);
+      series.times_s.push_back(seconds);
+    }
+  }
+  for (auto& series : made.series) {
+    series.steps = find_steps(series.times_s, {series.threshold, made.series.size()});
+  }
+  made.points = std::move(points);
+  return made;
+}
+
+}  // namespace kduel
