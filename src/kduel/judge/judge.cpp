@@ -1,5 +1,7 @@
 #include <kduel/judge/judge.hpp>
 
+#include <kduel/judge/wording.hpp>
+
 #include <algorithm>
 
 namespace kduel {
@@ -26,7 +28,7 @@ problem_found judge_status(side_status status, const std::string& message) {
 
 problem_found judge_comparison(const comparison& compared, std::string_view against) {
   if (compared.verdict == verdict::slower) {
-    return {exit_code::regression, fmt::format("is {:.1f}% slower than {}", 100 / compared.speedup - 100, against)};
+    return {exit_code::regression, "is " + pace_against(compared.speedup, against)};
   }
   if (compared.may_be_much_slower()) {
     return {exit_code::undecided, fmt::format("may be slower than {}{}", against, because(compared.advice))};
@@ -153,9 +155,14 @@ bool is_fixed(const case_result& owner, const side_result& side) {
 
 problem_found judge_side(const result& judged, const case_result& owner, const side_result& side) {
   problem_found found = judge_unnamed(judged, owner, side);
-  if (found.code != exit_code::fine) {
-    found.text = fmt::format("{}: {} {}", owner.id.title(), side.label, found.text);
-  }
+  if (found.code != exit_code::fine) { found.text = side.label + " " + found.text; }
+  return found;
+}
+
+problem_found judge_side(const result& judged, const case_result& owner, const side_result& side,
+                         const case_titles& titles) {
+  problem_found found = judge_side(judged, owner, side);
+  if (found.code != exit_code::fine) { found.text = titles.of(owner.id) + ": " + found.text; }
   return found;
 }
 
@@ -166,9 +173,10 @@ outcome judge(const result& judged) {
   };
   add(judge_extent(judged));
   for (const auto& builds : judged.differences) { add(judge_difference(judged, builds)); }
+  const case_titles titles(judged);
   for (const auto& owner : judged.cases) {
-    if (owner.sides.empty()) { add(unproven(owner.id.title() + " has no sides")); }
-    for (const auto& side : owner.sides) { add(judge_side(judged, owner, side)); }
+    if (owner.sides.empty()) { add(unproven(titles.of(owner.id) + " has no sides")); }
+    for (const auto& side : owner.sides) { add(judge_side(judged, owner, side, titles)); }
   }
   for (const auto& unit : judged.builds) {
     for (const auto& side : unit.sides) {

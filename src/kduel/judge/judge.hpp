@@ -8,6 +8,8 @@
 
 namespace kduel {
 
+class case_titles;
+
 struct problem_found {
   exit_code code = exit_code::fine;
   std::string text;
@@ -23,6 +25,10 @@ bool is_gated(const result& judged);
 
 /// What one side contributes to the exit code. `fine` comes with no text.
 problem_found judge_side(const result& judged, const case_result& owner, const side_result& side);
+
+/// The same, with the title of its case before the text, as judge() lists it.
+problem_found judge_side(const result& judged, const case_result& owner, const side_result& side,
+                         const case_titles& titles);
 
 outcome judge(const result& judged);
 

@@ -1,7 +1,7 @@
 kduel_stage(report
             SOURCES about_section.cpp build_sections.cpp csv.cpp document.cpp finding_sections.cpp html.cpp junit.cpp
-                    kernel_section.cpp markdown.cpp page_data.cpp remarks.cpp report.cpp rows.cpp terminal.cpp
-                    timing_sections.cpp wording.cpp
+                    kernel_names.cpp kernel_section.cpp markdown.cpp page_data.cpp remarks.cpp report.cpp rows.cpp
+                    summary_section.cpp terminal.cpp timing_sections.cpp wording.cpp
             USES kduel_judge)
 
 # The page's style and scripts become string literals, so that the program needs no file beside it.
@@ -16,7 +16,8 @@ function(kduel_read_page_files variable)
 endfunction()
 
 kduel_read_page_files(page_style style.css)
-kduel_read_page_files(page_script model.js drawing.js line_chart.js heat_map.js samples.js explorer.js)
+kduel_read_page_files(page_script model.js address.js drawing.js points.js menus.js line_chart.js heat_map.js samples.js
+                      tables.js explorer.js)
 configure_file(page/kduel_page.hpp.in kduel_page.hpp @ONLY)
 target_include_directories(kduel_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 

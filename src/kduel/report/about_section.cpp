@@ -87,20 +87,14 @@ void add_timers(section& list, const result& reported) {
 }
 
 void add_methods(section& list, const std::vector<group>& groups) {
-  std::set<double> thresholds;
   std::map<method, std::size_t> methods;
   std::size_t by_ranks = 0;
   for_each_row(groups, [&](const row& one) {
     if (one.compared == nullptr) { return; }
-    thresholds.insert(one.compared->threshold);
     ++methods[one.compared->method];
     by_ranks += one.compared->far_apart ? 1 : 0;
   });
-  strings percents;
-  for (const double threshold : thresholds) {
-    percents.push_back(fmt::format("{:.3g}%", 100 * std::clamp(threshold, 0.0, 1e6)));
-  }
-  add_line(list, "Threshold", {list_text(percents, most_items)});
+  add_line(list, "Threshold", {thresholds_text(groups)});
   if (by_ranks > 0) {
     list.lines.push_back({count_text(by_ranks, "verdict") + " by ranks, since the two sides' times did not overlap"});
   }
@@ -133,8 +127,24 @@ void add_scope(section& list, const result& reported) {
     chosen.push_back(axis + "=" + list_text(texts, most_items));
   }
   add_line(list, "Selected", {join(chosen, "; ")});
+  const case_titles titles(reported);
+  for (const auto& [workload, axes] : titles.left_out()) {
+    add_line(list, "In every case of " + workload, {to_string(axes)});
+  }
 }
 }  // namespace
+
+std::string thresholds_text(const std::vector<group>& groups) {
+  std::set<double> thresholds;
+  for_each_row(groups, [&](const row& one) {
+    if (one.compared != nullptr) { thresholds.insert(one.compared->threshold); }
+  });
+  strings percents;
+  for (const double threshold : thresholds) {
+    percents.push_back(fmt::format("{:.3g}%", 100 * std::clamp(threshold, 0.0, 1e6)));
+  }
+  return list_text(percents, most_items);
+}
 
 section about_section(const result& reported, const std::vector<group>& groups) {
   const environment& place = reported.environment;

@@ -4,6 +4,7 @@
 #include <kduel/report/wording.hpp>
 
 #include <algorithm>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -97,6 +98,31 @@ table_row facts_row(const build_unit& unit, const side_build& side) {
           side.limits_exceeded.empty() ? 1.0 : 1.5};
 }
 
+/// Only a side that is compared with nothing has remarks on its code as such. They hold for all that have that code.
+const side_build* first_with_same_code(const build_unit& unit, const side_build& side) {
+  const side_build* first = &side;
+  for (const side_build* older = opponent_of(unit, side);
+       older != nullptr && older < first && first->identical_code == true; older = opponent_of(unit, *first)) {
+    first = older;
+  }
+  return first->against.empty() ? first : nullptr;
+}
+
+/// Each remark once, with all the sides that it holds for.
+void add_remarks(section& table, const build_unit& unit) {
+  std::map<std::string, strings> labels_by_remark;
+  for (const auto& side : unit.sides) {
+    std::set remarks(side.remarks.begin(), side.remarks.end());
+    if (const side_build* first = first_with_same_code(unit, side)) {
+      remarks.insert(first->remarks.begin(), first->remarks.end());
+    }
+    for (const auto& remark : remarks) { labels_by_remark[remark].push_back(side.label); }
+  }
+  for (const auto& [remark, labels] : labels_by_remark) {
+    table.lines.push_back({fmt::format("{}: {}: {}", unit.name, join(labels, ", "), remark), tone::doubtful});
+  }
+}
+
 section facts_table(const std::vector<build_unit>& units) {
   section table{"Build facts (the most registers, shared bytes and stack bytes of any kernel; all bytes spilled)",
                 {{"unit", column_kind::key},
@@ -113,8 +139,8 @@ section facts_table(const std::vector<build_unit>& units) {
       table.rows.push_back(facts_row(unit, side));
       const std::string who = fmt::format("{}: {}: ", unit.name, side.label);
       for (const auto& limit : side.limits_exceeded) { table.lines.push_back({who + limit, tone::bad}); }
-      for (const auto& remark : side.remarks) { table.lines.push_back({who + remark, tone::doubtful}); }
     }
+    add_remarks(table, unit);
   }
   table.drop_empty_columns();
   if (table.columns.size() == 2) { table.rows.clear(); }

@@ -30,8 +30,9 @@ phrase verdict_of(const result& reported, const std::vector<group>& groups, exit
   bool amiss = false;
   for_each_row(groups, [&](const row& one) {
     if (one.implied) { return; }
-    auto found = std::ranges::find(tallies, one.state(), &tally::state);
-    if (found == tallies.end()) { found = tallies.insert(found, {one.state(), one.badness()}); }
+    const std::string_view state = one.is_excused() ? "wrong before the change" : one.state();
+    auto found = std::ranges::find(tallies, state, &tally::state);
+    if (found == tallies.end()) { found = tallies.insert(found, {state, one.badness()}); }
     ++found->count;
     amiss = amiss || one.tone() == tone::bad;
   });
@@ -86,8 +87,8 @@ document document_of(const result& reported, const std::vector<group>& groups, s
   for (auto& part : timing_sections(groups)) { keep(whole.timings, std::move(part)); }
   keep(whole.overall, overall_section(reported, groups));
   keep(whole.problems, std::move(problems));
-  keep(whole.findings, remark_section(groups));
-  keep(whole.findings, cliff_section(reported.cases, groups));
+  keep(whole.findings, remark_section(reported, groups));
+  keep(whole.findings, cliff_section(reported, groups));
   for (auto& part : note_sections(groups)) { keep(whole.findings, std::move(part)); }
   for (auto& part : build_sections(reported.builds)) { keep(whole.builds, std::move(part)); }
   for (const auto& unit : reported.builds) {

@@ -8,6 +8,7 @@ namespace kduel::report {
 struct phrase {
   std::string text;
   report::tone tone = tone::normal;
+  std::string in_full;  // where `text` is shortened, for a format that has room
 };
 
 /// Keys come first and say what a row is about. Prose may be long, and only the last column can be prose.
@@ -23,6 +24,7 @@ struct table_row {
   std::vector<phrase> cells;  // one a column
   double priority = 0;        // the greatest come first where a format has to choose
   std::optional<std::size_t> case_index;
+  double concern = 0;  // the page starts with the greatest
 };
 
 /// A table and then some sentences. Either may be empty.
@@ -59,12 +61,16 @@ inline constexpr std::size_t few_kernel_rows = 16;
 /// What there is to say of a row beyond its cells. judge() speaks for those that fail the result.
 std::vector<phrase> remarks_on(const row& one);
 
+/// "2%, 5%", or empty if nothing was compared.
+std::string thresholds_text(const std::vector<group>& groups);
+
 // The makers of its parts. They may return empty sections.
+section summary_section(const result& reported, const std::vector<group>& groups);
 sections timing_sections(const std::vector<group>& groups);
 sections note_sections(const std::vector<group>& groups);
 section overall_section(const result& reported, const std::vector<group>& groups);
-section cliff_section(const std::vector<case_result>& cases, const std::vector<group>& groups);
-section remark_section(const std::vector<group>& groups);
+section cliff_section(const result& reported, const std::vector<group>& groups);
+section remark_section(const result& reported, const std::vector<group>& groups);
 sections build_sections(const std::vector<build_unit>& units);
 section kernel_section(const build_unit& unit, std::size_t kernel_rows);
 section about_section(const result& reported, const std::vector<group>& groups);

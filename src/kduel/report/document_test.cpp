@@ -6,10 +6,10 @@ namespace {
 
 TEST(document, shows_times_speedups_and_the_floor) {
   const std::string text = words_of(gate());
-  expect_all(
-      text, {"count rows=1000: after vs before bins old new speedup interval verdict GB/s floor",
-             "256 4.00 ms 2.00 ms 2.000x 1.980-2.020 faster 500 50%", "Hardware: Test GPU",
-             "3 cases: checked against the workload's reference", "count rows=1000 bins=4096: after is 100.0% slower"});
+  expect_all(text, {"count rows=1000: after vs before bins old new speedup interval verdict GB/s floor",
+                    "256 4.00 ms 2.00 ms 2.000x 1.980-2.020 faster 500 50%", "Hardware: Test GPU",
+                    "3 cases: checked against the workload's reference",
+                    "count rows=1000 bins=4096: after is 2.0 times as slow as before"});
   EXPECT_TRUE(text.ends_with("FAIL, regression: 1 slower, 2 faster in 3 cases ")) << text;
 }
 
@@ -22,6 +22,37 @@ TEST(document, does_not_fail_a_run_for_being_slower) {
   whole.activity = activity::run;
   expect_all(words_of(whole), {"OK: 1 slower, 2 faster"});
   expect_none(words_of(whole), {"FAIL", "problem"});
+}
+
+TEST(document, gives_a_small_slowdown_in_percent_and_a_large_one_in_times) {
+  const result whole{.activity = activity::gate, .cases = {duel({{"n", 1}}, 1, 1.043), duel({{"n", 2}}, 1, 3.226)}};
+  for (const auto format : {report_format::table, report_format::md, report_format::html, report_format::junit}) {
+    expect_all(render(whole, format),
+               {"is 4.3% slower than before", "is 3.2 times as slow as before", "runs 1.8 times as slow"});
+  }
+}
+
+TEST(document, names_settings_that_never_vary_once) {
+  result whole = gate();
+  const named_values defaults{{"seed", 1}, {"skew", 0}};
+  whole.axis_defaults["count"] = defaults;
+  for (auto& one : whole.cases) { one.id.axes.insert(one.id.axes.end(), defaults.begin(), defaults.end()); }
+  whole.cases[0].same_answer = true;
+  expect_all(words_of(whole), {"count rows=1000: after vs before", "count bins=256: two seeds",
+                               "count bins=4096: after is", "In every case of count: rows=1000 seed=1 skew=0"});
+  EXPECT_EQ(occurrences(words_of(whole), "skew"), 1);
+  expect_all(render(whole, report_format::junit),
+             {R"(name="count rows=1000 bins=4096 seed=1 skew=0: after")", R"(failures="1")"});
+
+  whole.runs = {{.shard = 1, .shards = 2}};
+  expect_all(words_of(whole), {"count rows=1000 bins=4096: after is"});
+}
+
+TEST(document, says_why_a_gate_passes_with_a_wrong_old_side) {
+  result whole = gate();
+  fail(whole.cases[2].sides[0], side_status::wrong, "counts[0] is 0, not 1");
+  whole.cases[2].sides[1].paired.reset();
+  expect_all(words_of(whole), {"4096 before - - - - wrong", "PASS: 1 wrong before the change"});
 }
 
 TEST(document, puts_exact_cliffs_first) {

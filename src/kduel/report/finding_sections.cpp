@@ -96,7 +96,8 @@ section overall_section(const result& reported, const std::vector<group>& groups
   return table;
 }
 
-section cliff_section(const std::vector<case_result>& cases, const std::vector<group>& groups) {
+section cliff_section(const result& reported, const std::vector<group>& groups) {
+  const std::vector<case_result>& cases = reported.cases;
   std::vector<const group*> group_of(cases.size());
   for (const auto& one : groups) {
     for (const auto& member : one.members) { group_of[member.index] = &one; }
@@ -128,7 +129,7 @@ section cliff_section(const std::vector<case_result>& cases, const std::vector<g
   return table;
 }
 
-section remark_section(const std::vector<group>& groups) {
+section remark_section(const result& reported, const std::vector<group>& groups) {
   in_order<std::pair<std::string, tone>, std::vector<const case_result*>> remarks;
   for_each_row(groups, [&](const row& one) {
     for (auto& remark : remarks_on(one)) {
@@ -137,10 +138,11 @@ section remark_section(const std::vector<group>& groups) {
     }
   });
   section list{.title = "Remarks"};
+  const case_titles titles(reported);
   for (const auto& [remark, owners] : remarks.entries) {
-    strings titles;
-    for (const case_result* owner : owners) { titles.push_back(owner->id.title()); }
-    list.lines.push_back({list_text(std::move(titles), most_cases_named) + ": " + remark.first, remark.second});
+    strings names;
+    for (const case_result* owner : owners) { names.push_back(titles.of(owner->id)); }
+    list.lines.push_back({list_text(std::move(names), most_cases_named) + ": " + remark.first, remark.second});
   }
   return list;
 }

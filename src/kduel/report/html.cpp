@@ -7,6 +7,9 @@
 
 #include <kduel_page.hpp>
 
+#include <algorithm>
+#include <numeric>
+
 namespace kduel::report {
 
 namespace {
@@ -22,9 +25,10 @@ constexpr std::string_view frame = R"(<!DOCTYPE html>
 <title>kduel: {0}</title>
 <style>
 {1}</style>
+<script>document.documentElement.className = "loading";</script>
 </head>
 <body>
-<h1 class="{2}">{0}</h1>
+<header class="{2}"><h1>{0}</h1>{6}</header>
 {3}<script id="data" type="application/json">{4}</script>
 <script>
 {5}</script>
@@ -32,59 +36,75 @@ constexpr std::string_view frame = R"(<!DOCTYPE html>
 </html>
 )";
 
-void add_element(std::string& page, std::string_view tag, std::string_view text, tone stress,
+void add_element(std::string& page, std::string_view tag, const phrase& content,
                  column_kind kind = column_kind::figure) {
   page.append("<").append(tag);
-  if (kind != column_kind::figure || stress != tone::normal) {
-    page.append(" class=\"").append(name_of(kind)).append(" ").append(name_of(stress)).append("\"");
+  if (kind != column_kind::figure || content.tone != tone::normal) {
+    page.append(" class=\"").append(name_of(kind)).append(" ").append(name_of(content.tone)).append("\"");
   }
-  page.append(">").append(markup_text(text)).append("</").append(tag).append(">");
+  std::string text = markup_text(content.text);
+  if (!content.in_full.empty()) {
+    text = fmt::format("<details><summary>{}</summary> <code>{}</code></details>", text, markup_text(content.in_full));
+  }
+  page.append(">").append(text).append("</").append(tag).append(">");
+}
+
+/// The verdict and the speedup lead, so that no number of axes can push them out of sight.
+std::vector<std::size_t> column_order(const section& part) {
+  std::vector<std::size_t> order(part.columns.size());
+  std::iota(order.begin(), order.end(), 0);
+  for (const char* leading : {"speedup", "verdict"}) {
+    std::ranges::stable_partition(order, [&](std::size_t at) {
+      return part.columns[at].kind != column_kind::key && part.columns[at].name == leading;
+    });
+  }
+  return order;
 }
 
 void add_table(std::string& page, const section& part) {
+  const std::vector<std::size_t> order = column_order(part);
   page += "<div class=\"scroll\"><table><thead><tr>";
-  for (const auto& one : part.columns) { add_element(page, "th", one.name, tone::normal, one.kind); }
+  for (const std::size_t at : order) { add_element(page, "th", {part.columns[at].name}, part.columns[at].kind); }
   page += "</tr></thead><tbody>\n";
   for (const auto& one : part.rows) {
     page += one.case_index ? fmt::format("<tr data-case=\"{}\">", *one.case_index) : "<tr>";
-    for (std::size_t at = 0; at < one.cells.size(); ++at) {
-      add_element(page, "td", one.cells[at].text, one.cells[at].tone, part.columns[at].kind);
-    }
+    for (const std::size_t at : order) { add_element(page, "td", one.cells[at], part.columns[at].kind); }
     page += "</tr>\n";
   }
   page += "</tbody></table></div>";
 }
 
+std::string list_element(const std::vector<phrase>& lines) {
+  std::string items;
+  for (const auto& line : lines) { add_element(items, "li", line); }
+  return items.empty() ? "" : "<ul>" + items + "</ul>";
+}
+
 void add_sections(std::string& page, const sections& parts) {
   for (const auto& part : parts) {
     page += "<section>";
-    add_element(page, "h2", part.title.empty() ? "Times" : part.title, tone::normal);
+    add_element(page, "h2", {part.title.empty() ? "Times" : part.title});
     if (!part.rows.empty()) { add_table(page, part); }
-    if (!part.lines.empty()) {
-      page += "<ul class=\"scroll\">";
-      for (const auto& line : part.lines) { add_element(page, "li", line.text, line.tone); }
-      page += "</ul>";
-    }
-    page += "</section>\n";
+    page += list_element(part.lines) + "</section>\n";
   }
 }
 }  // namespace
 
 std::string render_html(const result& reported) {
   const std::vector<group> groups = groups_of(reported);
-  const document whole = document_of(reported, groups, many_kernel_rows);
+  document whole = document_of(reported, groups, many_kernel_rows);
+  for (auto& part : whole.timings) { std::ranges::stable_sort(part.rows, std::greater{}, &table_row::concern); }
   std::string body;
   add_sections(body, whole.problems);
   add_sections(body, whole.overall);
+  add_sections(body, whole.timings);
   body += "<section id=\"explorer\" hidden></section>\n";
-  for (const sections* parts : {&whole.timings, &whole.findings, &whole.builds, &whole.about}) {
-    add_sections(body, *parts);
-  }
+  for (const sections* parts : {&whole.findings, &whole.builds, &whole.about}) { add_sections(body, *parts); }
   if (!reported.command.empty()) {
     body += "<section><h2>To repeat it</h2><pre>" + markup_text(reported.command) + "</pre></section>\n";
   }
   return fmt::format(frame, markup_text(whole.verdict.text), page_style, name_of(whole.verdict.tone), body,
-                     page_data(reported, groups), page_script);
+                     page_data(reported, groups), page_script, list_element(summary_section(reported, groups).lines));
 }
 
 }  // namespace kduel::report

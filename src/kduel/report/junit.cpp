@@ -115,12 +115,13 @@ test_case build_test(const build_unit& unit, const side_build& side) {
 std::string render_junit(const result& reported) {
   suite tests;
   std::set<std::string> told;
+  const case_titles titles(reported);
   auto cliffs = cliffs_by_side(reported.cases);
   for (const auto& owner : reported.cases) {
     const std::vector<row> rows = rows_of(reported, owner);
     for (const auto& side : owner.sides) {
       test_case test{owner.id.workload, owner.id.title() + ": " + side.label, side.median_s.value_or(0),
-                     judge_side(reported, owner, side)};
+                     judge_side(reported, owner, side, titles)};
       if (side.status == side_status::skipped) { test.skipped = side.message; }
       for (const auto& one : rows) {
         if (one.side == &side) { add_row(test.output, one); }

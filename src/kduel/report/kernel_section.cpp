@@ -1,6 +1,7 @@
 // The table of kernels. A module can hold hundreds, so it lists those that explain a timing.
 #include <kduel/report/document.hpp>
 
+#include <kduel/report/kernel_names.hpp>
 #include <kduel/report/wording.hpp>
 
 #include <algorithm>
@@ -8,58 +9,6 @@
 namespace kduel::report {
 
 namespace {
-constexpr std::size_t longest_name = 90;
-
-/// Without the return type, the parameters and anonymous namespaces.
-std::string bare_name(std::string_view name) {
-  constexpr std::string_view anonymous = "(anonymous namespace)::";
-  if (name.starts_with("void ")) { name.remove_prefix(5); }
-  std::string bare;
-  for (int level = 0; !name.empty();) {
-    if (name.starts_with(anonymous)) {
-      name.remove_prefix(anonymous.size());
-      continue;
-    }
-    if (name[0] == '(' && level == 0 && !bare.empty()) { break; }
-    level += name[0] == '<' ? 1 : name[0] == '>' ? -1 : 0;
-    bare += name[0];
-    name.remove_prefix(1);
-  }
-  return bare;
-}
-
-/// The last `parts` parts of a qualified name.
-std::string_view tail_of(std::string_view name, int parts) {
-  std::size_t at = name.size() + 1;
-  for (; parts > 0; --parts) {
-    at = at == 0 ? std::string_view::npos : name.rfind("::", at - 1);
-    if (at == std::string_view::npos) { return name; }
-  }
-  return name.substr(at + 2);
-}
-
-/// Template arguments lose their namespaces. If that is not enough, only those from outside CCCL stay: they are what
-/// tells one use of a library's kernel from another.
-std::string short_name(std::string_view name) {
-  const std::string bare = bare_name(name);
-  std::string_view rest = std::string_view(bare).substr(std::min(bare.find('<'), bare.size()));
-  const std::string function(tail_of(std::string_view(bare).substr(0, bare.size() - rest.size()), 2));
-  std::string outline = function;
-  strings own;
-  while (!rest.empty()) {
-    const std::string_view word = rest.substr(0, std::max<std::size_t>(rest.find_first_of("<>(), *&"), 1));
-    const std::string root(word.substr(0, word.find("::")));
-    const std::string tail(root.empty() ? word : tail_of(word, 1));
-    outline += tail;
-    if (root != word && !contains({"", "cub", "thrust", "cuda", "std"}, root) && !contains(own, tail)) {
-      own.push_back(tail);
-    }
-    rest.remove_prefix(word.size());
-  }
-  const bool whole = outline.size() <= longest_name || own.empty();
-  return clipped(whole ? outline : fmt::format("{}<... {} ...>", function, join(own, ", ")), longest_name);
-}
-
 /// An atomic that the GPU does as a loop of compare-and-swap.
 bool has_retry_loop(const kernel_facts& kernel) {
   return std::ranges::any_of(kernel.opcodes,
@@ -96,11 +45,11 @@ std::vector<listing> listings_of(const build_unit& unit) {
   return listings;
 }
 
-table_row kernel_row(const listing& listed, const build_unit& unit) {
+table_row kernel_row(const listing& listed, const std::string& name, const build_unit& unit) {
   const kernel_facts& kernel = *listed.kernel;
   const auto stress = [](bool stands_out) { return stands_out ? tone::doubtful : tone::normal; };
   const bool one_of_several = !kernel.arch.empty() && kernel.arch != unit.arch;
-  return {{{short_name(kernel.name) + (one_of_several ? " on " + kernel.arch : "")},
+  return {{{name + (one_of_several ? " on " + kernel.arch : ""), tone::normal, kernel.name},
            {join(listed.labels, ",")},
            {std::to_string(kernel.registers)},
            {std::to_string(kernel.shared_bytes)},
@@ -123,10 +72,16 @@ section kernel_section(const build_unit& unit, std::size_t kernel_rows) {
                  {"length"},
                  {"instructions", column_kind::prose}}};
   const std::vector<listing> listings = listings_of(unit);
+  std::vector<const listing*> shown;
+  std::set<std::string_view> full_names;
   for (const auto& listed : listings) {
-    if (table.rows.size() < kernel_rows || is_notable(*listed.kernel)) {
-      table.rows.push_back(kernel_row(listed, unit));
-    }
+    if (shown.size() >= kernel_rows && !is_notable(*listed.kernel)) { break; }
+    shown.push_back(&listed);
+    full_names.insert(listed.kernel->name);
+  }
+  const auto names = short_names(full_names);
+  for (const listing* listed : shown) {
+    table.rows.push_back(kernel_row(*listed, names.at(listed->kernel->name), unit));
   }
   const auto shared_by_all = [&](const listing& one) { return one.labels.size() == unit.sides.size(); };
   if (unit.sides.size() > 1 && std::ranges::all_of(listings, shared_by_all)) {

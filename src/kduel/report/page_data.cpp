@@ -63,13 +63,13 @@ std::string speedup_entry(const row& one) {
 }
 
 std::string case_entry(const case_result& owner, const group::member& member) {
-  double badness = 0;
-  for (const auto& one : member.rows) { badness = std::max(badness, one.badness()); }
-  return fmt::format(R"({{"index":{},"at":{},"badness":{},"floor":{},"times":{},"baselines":{},"speedups":{}}})"
+  double concern = 0;
+  for (const auto& one : member.rows) { concern = std::max(concern, one.concern()); }
+  return fmt::format(R"({{"index":{},"at":{},"concern":{},"floor":{},"times":{},"baselines":{},"speedups":{}}})"
                      "\n",
                      member.index,
                      list_of(member.position, [](const value& given) { return string_entry(to_string(given)); }),
-                     badness, positive(owner.floor_s), list_of(owner.sides, side_entry),
+                     concern, positive(owner.floor_s), list_of(owner.sides, side_entry),
                      list_of(member.rows, baseline_entry), list_of(member.rows, speedup_entry));
 }
 

@@ -47,9 +47,9 @@ void remark_on_comparison(const row& one, bool is_problem, phrases& out) {
   }
   if (compared.verdict != verdict::undecided) { return; }
   if (const double total = compared.total_ratio.value_or(0); total > 1 + compared.threshold) {
-    say(fmt::format("takes {}{} more time in total", one.is_stored() ? "at least " : "",
-                    figure_text(100 * total - 100, 2, "%")),
-        tone::doubtful);
+    const std::string growth = total < least_factor_in_times ? figure_text(100 * total - 100, 2, "% more time")
+                                                             : figure_text(total, 2, " times as long");
+    say(fmt::format("takes {}{} in total", one.is_stored() ? "at least " : "", growth), tone::doubtful);
   }
   if (!is_problem) { say("is undecided" + because(compared.advice), tone::doubtful); }
 }
@@ -57,7 +57,7 @@ void remark_on_comparison(const row& one, bool is_problem, phrases& out) {
 void remark_on_state(const row& one, bool is_problem, phrases& out) {
   const side_result& side = *one.side;
   const std::string reason = because(is_problem ? "" : side.message);
-  if (is_fixed(*one.owner, side)) {
+  if (one.is_excused()) {
     out.push_back({side.label + " is wrong, and the new side fixes that" + reason, tone::doubtful});
   } else if (side.presence) {
     out.push_back({fmt::format("{} was {}{}", side.label, name_of(*side.presence), reason)});

@@ -12,7 +12,8 @@ std::optional<double> time_of(const side_result* side) {
 }
 
 /// `places` holds the coordinates of each member, with the same names in the same order.
-void split_axes(group& one, const std::vector<case_result>& cases, const std::vector<named_values>& places) {
+void split_axes(group& one, const std::vector<case_result>& cases, const std::vector<named_values>& places,
+                const case_titles& titles) {
   const case_id& first = cases[one.members.front().index].id;
   const auto elsewhere = [&](const auto& member) { return cases[member.index].id.workload != first.workload; };
   case_id fixed;
@@ -32,7 +33,7 @@ void split_axes(group& one, const std::vector<case_result>& cases, const std::ve
     one.axes.push_back(model[axis].first);
     for (auto& member : one.members) { member.position.push_back(places[member.index][axis].second); }
   }
-  one.heading = trim(fixed.title());
+  one.heading = trim(titles.heading(fixed));
 }
 }  // namespace
 
@@ -73,7 +74,6 @@ std::string_view row::state() const {
   if (compared != nullptr && compared->verdict == verdict::slower) { return name_of(compared->verdict); }
   if (side->unchecked) { return status(); }
   if (compared != nullptr) { return name_of(compared->verdict); }
-  if (is_fixed(*owner, *side)) { return "fixed"; }
   if (side->presence && side->status <= side_status::skipped) { return name_of(*side->presence); }
   return status();
 }
@@ -86,7 +86,7 @@ tone row::tone() const {
 }
 
 double row::badness() const {
-  if (is_fixed(*owner, *side)) { return 0.5; }
+  if (is_excused()) { return 0.5; }
   const exit_code code = judge_side(*whole, *owner, *side).code;
   if (code == exit_code::wrong) { return 4; }
   if (code == exit_code::not_measured) { return 3; }
@@ -95,6 +95,13 @@ double row::badness() const {
   }
   return side->unchecked ? 0.5 : 0;
 }
+
+double row::concern() const {
+  const double amiss = badness();
+  return amiss > 0 || !speedup() ? amiss : 0.5 / (1 + *speedup());
+}
+
+bool row::is_excused() const { return is_gated(*whole) && is_fixed(*owner, *side); }
 
 std::vector<row> rows_of(const result& whole, const case_result& owner) {
   std::vector<row> rows;
@@ -151,7 +158,8 @@ std::vector<group> groups_of(const result& whole) {
     if (is_new) { groups.emplace_back(); }
     groups[found->second].members.push_back({places.size() - 1, {}, rows_of(whole, one)});
   }
-  for (auto& one : groups) { split_axes(one, cases, places); }
+  const case_titles titles(whole);
+  for (auto& one : groups) { split_axes(one, cases, places, titles); }
   return groups;
 }
 

@@ -41,12 +41,18 @@ struct row {
   /// Floor time / side time.
   [[nodiscard]] std::optional<double> share_of_floor() const;
 
-  /// The verdict, or else what became of the side: "wrong", "fixed", "added" and so on.
+  /// The verdict, or else what became of the side: "wrong", "added" and so on.
   [[nodiscard]] std::string_view state() const;
   [[nodiscard]] report::tone tone() const;
 
   /// Zero if there is nothing amiss, and greater the worse it is.
   [[nodiscard]] double badness() const;
+
+  /// Orders rows as badness() does, and those with nothing amiss by how little they gained.
+  [[nodiscard]] double concern() const;
+
+  /// A wrong old side that a gate lets pass, since its new sides are right.
+  [[nodiscard]] bool is_excused() const;
 };
 
 std::vector<row> rows_of(const result& whole, const case_result& owner);
@@ -65,7 +71,7 @@ std::int64_t most_of(const side_build& side, std::int64_t kernel_facts::* fact);
 
 /// Cases with the same axes, which can share a table or a chart.
 struct group {
-  std::string heading;  // the workload and the axes that do not vary
+  std::string heading;  // the workload, and those of the other axes that are worth naming
   strings axes;         // those that vary, and first "workload" if that does
 
   struct member {

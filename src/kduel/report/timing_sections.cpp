@@ -68,6 +68,7 @@ section times_table(const group& one) {
       if (shown.implied) { continue; }
       table_row& added = add_row(table, member);
       added.priority = shown.badness();
+      added.concern = shown.concern();
       auto& cells = added.cells;
       if (names_sides) { cells.push_back({opponents.size() > 1 ? shown.pairing() : shown.side->label}); }
       cells.push_back({time_text(shown.old_s())});

@@ -71,13 +71,6 @@ std::string time_text(std::optional<double> seconds) {
   return figure_text(seconds, 3, " s");
 }
 
-std::string pace_text(double speedup) {
-  const double factor = std::max(speedup, 1 / speedup);
-  if (factor < 1.005) { return "as fast"; }
-  if (factor < 1.5) { return fmt::format("{:.0f}% {}", 100 * factor - 100, speedup > 1 ? "faster" : "slower"); }
-  return figure_text(factor, 2, speedup > 1 ? " times as fast" : " times as slowly");
-}
-
 std::string count_text(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <kduel/base/text.hpp>
+#include <kduel/judge/wording.hpp>
 #include <kduel/stats/verdict.hpp>
 
 #include <cstdint>
@@ -25,8 +26,7 @@ std::string interval_text(const std::optional<interval>& speedups);
 /// "4.71 ms"
 std::string time_text(std::optional<double> seconds);
 
-/// "3.0 times as fast" or "4% slower", from old time / new time.
-std::string pace_text(double speedup);
+using kduel::pace_text;
 
 /// "1 case", "2 cases"
 std::string count_text(std::size_t count, std::string_view noun);

@@ -21,8 +21,16 @@ const svg_namespace = new DOMParser().parseFromString('<svg>', 'text/html').body
 const svg = (tag, attributes, ...children) =>
     filled(document.createElementNS(svg_namespace, tag), attributes, children);
 
+// One unit is one pixel, so that text has the same size on every screen.
 const canvas = (width, height, label, ...children) =>
-    svg('svg', {viewBox: `0 0 ${width} ${height}`, role: 'img', 'aria-label': label}, children);
+    svg('svg', {width, height, role: 'group', 'aria-label': label}, children);
+
+// The width of each of the charts that share a row, of which there are at most `most`. style.css has the same gap.
+function shared_width(room, narrowest, most) {
+  const gap = 24;
+  const count = Math.max(1, Math.min(most, Math.floor((room + gap) / (narrowest + gap))));
+  return Math.floor((room + gap) / count - gap);
+}
 
 const figure = (kind, title, detail, ...children) => html(
     'figure', {class: kind}, html('figcaption', {}, html('b', {}, title), ' ', html('span', {}, detail)), children);

@@ -1,19 +1,22 @@
 // The charts around one chosen case. An address that ends in #plot shows a single pair of charts, for a screenshot.
 
 const explorer = document.getElementById('explorer');
-const wishes = new URLSearchParams(location.hash.slice(1));
-const heat_choices = new Map();
+const table_rows = [...document.querySelectorAll('tr[data-case]')];
+const has_times = [...cases_by_index.values()].some((one) => times_of(one).length > 0);
+let shown_view = null;
 
-function menu(name, texts, current, pick) {
-  const select = html(
-      'select', {name, change: () => pick(select.selectedIndex)},
-      texts.map((text) => html('option', {}, shortened(text, 80))));
-  select.selectedIndex = current;
-  return html('label', {}, shortened(name, 40), select);
+const worst_of = (cases) => least(cases, (one) => (times_of(one).length === 0 ? 1 : -one.concern));
+
+// Longest first. Axes that move together share one.
+function lines_through(chosen) {
+  const lines = [];
+  for (const axis of chosen.group.axes) {
+    if (lines.some((line) => line.free.includes(axis))) { continue; }
+    const line = line_through(chosen, axis);
+    if (line.cases.length > 1) { lines.push(line); }
+  }
+  return lines.sort((a, b) => b.cases.length - a.cases.length);
 }
-
-const worst_of = (cases) => least(cases, (one) => (times_of(one).length === 0 ? 1 : -one.badness));
-const longest_first = (axes) => [...axes].sort((a, b) => b.values.length - a.values.length);
 
 function case_menus(chosen) {
   const {group} = chosen;
@@ -21,106 +24,134 @@ function case_menus(chosen) {
   return html(
       'div', {class: 'menus'},
       headings.length > 1 &&
-          menu('table', headings, data.groups.indexOf(group), (at) => show(worst_of(data.groups[at].cases))),
+          menu('table', headings, data.groups.indexOf(group), (at) => choose(worst_of(data.groups[at].cases))),
       group.axes.map(
           (axis) => menu(
               axis.name, axis.values, axis.ranks.get(chosen.at[axis.place]),
-              (at) => show(moved(chosen, axis, axis.values[at])))));
+              (at) => choose(moved(chosen, axis, axis.values[at])))));
 }
 
-function heat_panel(view) {
+function missing_lines_note(chosen, lines) {
+  const axes = chosen.group.axes.filter((axis) => !lines.some((line) => line.free.includes(axis)));
+  if (axes.length === 0) { return null; }
+  const offers = axes.filter((axis) => cases_on_lines(chosen.group, axis).length > 0).map((axis) => {
+    const click = () => choose(nearest_of(cases_on_lines(chosen.group, axis), chosen, axis));
+    return [' ', html('button', {click}, axis.name)];
+  });
+  return html(
+      'p', {class: 'quiet'}, `There is no chart against ${axes.map((axis) => axis.name).join(', ')}: `,
+      'no other case differs from this one on that axis alone.',
+      offers.length > 0 && [' Go to the nearest case that has a chart against:', offers]);
+}
+
+function heat_panel(view, lines) {
   const {group} = view.chosen;
   const measures = heat_measures(group);
-  if (group.axes.length < 2 || measures.length === 0) { return null; }
-  const [across, down] = longest_first(group.axes);
-  if (!heat_choices.has(group)) { heat_choices.set(group, {across, down, measure: 0}); }
-  const choice = heat_choices.get(group);
-  const change = (changes) => {
-    Object.assign(choice, changes);
-    show(view.chosen);
+  if (lines.length < 2 || measures.length === 0) { return null; }
+  const axes = lines.map((line) => line.axis);
+  const wished = (role, among) => among.find((axis) => axis.name === address().get(`.${role}`)) ?? among[0];
+  const across = wished('across', axes);
+  const choice = {across, down: wished('down', axes.filter((axis) => axis !== across))};
+  const measure = measures.find((one) => one.title === address().get('.figure')) ?? measures[0];
+  const change = (...changes) => {
+    remember(changes);
+    choose(view.chosen);
   };
   const axis_menu = (role, other) => menu(
-      role, group.axes.map((axis) => axis.name), choice[role].place,
-      (at) => change({[other]: choice[other].place === at ? choice[role] : choice[other], [role]: group.axes[at]}));
+      role, axes.map((axis) => axis.name), axes.indexOf(choice[role]),
+      (at) =>
+          change([`.${role}`, axes[at].name], [`.${other}`, choice[choice[other] === axes[at] ? role : other].name]));
   return [
     html('h3', {}, 'Heat map'),
     html(
         'div', {class: 'menus'},
-        menu('figure', measures.map((one) => one.title), choice.measure, (measure) => change({measure})),
+        menu(
+            'figure', measures.map((one) => one.title), measures.indexOf(measure),
+            (at) => change(['.figure', measures[at].title])),
         axis_menu('across', 'down'), axis_menu('down', 'across')),
-    heat_map(choice.across, choice.down, measures[choice.measure], view),
+    heat_map(choice.across, choice.down, measure, view),
   ];
 }
 
+function room_in(element) {
+  const style = getComputedStyle(element);
+  return element.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight);
+}
+
 function show(chosen) {
-  const view = {chosen, choose: show};
-  const focused = explorer.contains(document.activeElement) ? document.activeElement.name : null;
-  explorer.replaceChildren();
-  filled(explorer, {}, [
+  const view = {chosen, choose, width: room_in(explorer)};
+  const lines = lines_through(chosen);
+  const focused = document.activeElement.dataset.focus;
+  const charts = html('div', {}, [
     html('h2', {}, `Charts: ${chosen.group.heading || 'several workloads'}`),
     html(
         'p', {class: 'quiet'},
         'Choose a case here, in a chart or in a table. Bars span the middle 80% of the samples, or the speedup\'s interval.'),
     case_menus(chosen),
-    longest_first(chosen.group.axes).map((axis) => axis_charts(axis, view)),
-    heat_panel(view),
-    html('h3', {id: 'samples'}, `Samples: ${place_text(chosen) || chosen.group.heading}`),
-    samples_charts(chosen),
+    missing_lines_note(chosen, lines),
+    lines.map((line) => line_charts(line, view)),
+    heat_panel(view, lines),
+    html('h3', {}, `Samples: ${place_text(chosen) || chosen.group.heading}`),
+    samples_charts(view),
   ]);
-  [...explorer.querySelectorAll('select')].find((select) => select.name === focused)?.focus();
-  for (const row of document.querySelectorAll('tr.picked')) { row.classList.remove('picked'); }
-  for (const row of document.querySelectorAll(`tr[data-case="${chosen.index}"]`)) { row.classList.add('picked'); }
-}
-
-function show_plot(chosen) {
-  const {group} = chosen;
-  const axis = group.axes.find((one) => one.name === wishes.get('plot')) ?? longest_first(group.axes)[0];
-  const title = html('h2', {}, [group.heading, data.hardware].filter(Boolean).join(' on '));
-  document.body.className = 'plot';
-  document.body.dataset.unmet =
-      [...wishes].filter((wish) => wish[1] && !meets(chosen, wish)).map((wish) => wish.join('=')).join(' ');
-  document.body.replaceChildren(title, axis ? axis_charts(axis, {chosen, choose() {}}) : samples_charts(chosen));
-}
-
-// The address can name a case by its axes, as in #bins=257.
-function meets(one, [name, text]) {
-  return one.group.axes.some(
-      (axis) => name === 'plot' ? axis.name === text : axis.name === name && one.at[axis.place] === text);
-}
-
-function first_choice() {
-  const all = [...cases_by_index.values()];
-  const matches = (one) => [...wishes].filter((wish) => meets(one, wish)).length;
-  const most = matches(least(all, (one) => -matches(one)));
-  return worst_of(all.filter((one) => matches(one) === most));
-}
-
-function add_filter(table) {
-  const rows = [...table.tBodies[0].rows];
-  const box = html(
-      'input',
-      {type: 'search', placeholder: `Filter ${rows.length} rows, such as by verdict`, 'aria-label': 'Filter rows'});
-  box.addEventListener('input', () => {
-    const words = box.value.toLowerCase().split(' ').filter(Boolean);
-    for (const row of rows) {
-      const text = [...row.cells].map((cell) => ` ${cell.textContent.toLowerCase()}`).join('');
-      row.hidden = !words.every((word) => text.includes(` ${word}`));
-    }
+  hide_tip();
+  explorer.replaceChildren(charts);
+  [...explorer.querySelectorAll('[data-focus]')].find((one) => one.dataset.focus === focused)?.focus({
+    preventScroll: true
   });
-  table.parentNode.before(box);
+  for (const row of table_rows) { row.classList.toggle('picked', Number(row.dataset.case) === chosen.index); }
+  shown_view = view;
 }
 
-for (const table of document.querySelectorAll('table')) {
-  if (table.rows.length > 25) { add_filter(table); }
+function choose(chosen) {
+  remember_case(chosen);
+  show(chosen);
 }
 
-if ([...cases_by_index.values()].some((one) => times_of(one).length > 0)) {
-  explorer.hidden = false;
-  (wishes.has('plot') ? show_plot : show)(first_choice());
+function show_plot() {
+  const candidates = addressed_cases();
+  const wishes = [...address()].filter(([, text]) => text);
+  let chosen = worst_of(candidates);
+  const {group} = chosen;
+  const axis = group.axes.find((one) => one.name === address().get('plot'));
+  if (axis && line_through(chosen, axis).cases.length < 2) {
+    const on_lines = new Set(cases_on_lines(group, axis));
+    const others = candidates.filter((one) => on_lines.has(one));
+    if (others.length > 0) { chosen = worst_of(others); }
+  }
+  const line = axis ? line_through(chosen, axis) : lines_through(chosen)[0];
+  const is_met = (wish) => meets(chosen, wish) && (wish[0] !== 'plot' || line.cases.length > 1);
+  document.body.className = 'plot';
+  document.body.dataset.unmet = wishes.filter((wish) => !is_met(wish)).map((wish) => wish.join('=')).join(' ');
+  document.body.replaceChildren(html('h2', {}, [group.heading, data.hardware].filter(Boolean).join(' on ')));
+  const view = {chosen, choose() {}, width: room_in(document.body)};
+  document.body.append(line ? line_charts(line, view) : samples_charts(view));
+}
+
+function start_page() {
+  const updates = [...document.querySelectorAll('table')].map((table, at) => enliven(table, at + 1));
+  const follow_address = () => {
+    for (const update of updates) { update(); }
+    if (has_times) { show(worst_of(addressed_cases())); }
+  };
+  explorer.hidden = !has_times;
+  follow_address();
+  document.documentElement.classList.remove('loading');
+  addEventListener('hashchange', follow_address);
+  if (!has_times) { return; }
+  addEventListener('resize', () => {
+    if (room_in(explorer) !== shown_view.width) { show(shown_view.chosen); }
+  });
   document.addEventListener('click', (event) => {
     const row = event.target.closest('tr[data-case]');
     if (!row || !getSelection().isCollapsed) { return; }
-    show(cases_by_index.get(Number(row.dataset.case)));
-    document.getElementById('samples').scrollIntoView({block: 'start'});
+    choose(cases_by_index.get(Number(row.dataset.case)));
+    explorer.scrollIntoView({block: 'start'});
   });
+}
+
+if (has_times && address().has('plot')) {
+  show_plot();
+} else {
+  start_page();
 }

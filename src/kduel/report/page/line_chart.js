@@ -1,16 +1,9 @@
 // Time and speedup against one axis.
 
-const chart = {
-  width: 560,
-  height: 300,
-  left: 62,
-  right: 536,
-  top: 18,
-  bottom: 256
-};
+const chart_frame = (width) => ({width, height: 280, left: 62, right: width - 24, top: 18, bottom: 236});
 
 // Values are spaced by their size, unless two would fall on one spot (256 and 257): then evenly.
-function positions_along(axis, cases) {
+function positions_along(chart, axis, cases) {
   const from = chart.left + 14;
   const evenly = cases.map((_, rank) => scale(0, cases.length - 1, from, chart.right)(rank));
   if (!axis.numeric) { return cases.map((_, rank) => scale(-0.5, cases.length - 0.5, chart.left, chart.right)(rank)); }
@@ -37,7 +30,7 @@ function series_marks(series, xs, y, joined) {
       joined && svg('path', {class: 'line', d: path}), points.filter(Boolean).map(marks));
 }
 
-function cliff_marks(axis, cases, xs) {
+function cliff_marks(chart, axis, cases, xs) {
   const ranks = new Map(cases.map((one, rank) => [one.index, rank]));
   const here =
       data.cliffs.filter((cliff) => cliff.axis === axis.name && ranks.has(cliff.before) && ranks.has(cliff.after));
@@ -51,60 +44,49 @@ function cliff_marks(axis, cases, xs) {
 }
 
 // A strip for each case, to point at and to click.
-function case_strips(cases, xs, all_series, spell, {chosen, choose}) {
+function case_strips(chart, caption, cases, xs, {chosen, choose}) {
   return cases.map((one, i) => {
     const from = i === 0 ? chart.left : (xs[i - 1] + xs[i]) / 2;
     const to = i === cases.length - 1 ? chart.right + 14 : (xs[i] + xs[i + 1]) / 2;
-    const lines =
-        all_series.filter((series) => series.entries[i])
-            .map((series) => `${series.name}: ${spell(series.entries[i].value, 4)} ${series.entries[i].verdict ?? ''}`);
     const box = {x: from, y: chart.top, width: to - from, height: chart.bottom - chart.top};
-    const tip = svg('title', {}, [place_text(one), ...lines].join('\n'));
     return [
       one === chosen && svg('path', {class: 'chosen', d: `M${xs[i]},${chart.top}V${chart.bottom}`}),
-      svg('rect', {class: 'strip', ...box, click: () => choose(one)}, tip),
+      svg('rect', {class: 'strip', ...box, ...point(caption, one, one === chosen, choose)}),
     ];
   });
 }
 
-function line_chart({kind, title, axis, line, all_series, spell, level}, view) {
+function line_chart({kind, title, line, all_series, spell, level}, view) {
+  const {axis} = line;
+  const chart = chart_frame(shared_width(view.width, 440, 2));
   const numbers = all_series.flatMap(
       (series) => series.entries.flatMap((entry) => (entry ? [entry.value, entry.low, entry.high] : [])));
   if (!numbers.some(Boolean)) { return null; }
   const y = value_scale([...numbers, level].filter(Boolean), chart.bottom, chart.top, {zero: !level});
-  const xs = positions_along(axis, line.cases);
+  const xs = positions_along(chart, axis, line.cases);
   const labels = line.cases.map((one, i) => ({at: xs[i], text: shortened(one.at[axis.place], 22)}));
   // Names have no order, so their points are not joined, and stand side by side.
   const count = all_series.filter((series) => !series.dashed).length;
-  const step = Math.min(12, 300 / xs.length / count);
+  const step = Math.min(12, (0.6 * (chart.right - chart.left)) / xs.length / count);
   const shift = (series, i) => (axis.numeric || series.dashed ? 0 : (i - (count - 1) / 2) * step);
   const rule = (tick, style) => svg('path', {class: style, d: `M${chart.left},${y.at(tick)}H${chart.right + 14}`});
-  const caption = `${title} against ${axis.name}`;
+  const caption = `${title} against ${line.free.map((one) => one.name).join(' and ')}`;
   const tick_label = (tick) => svg('text', {class: 'end', x: chart.left - 6, y: y.at(tick) + 4}, spell(tick, 4));
   const layers = [
-    cliff_marks(axis, line.cases, xs),
+    cliff_marks(chart, axis, line.cases, xs),
     y.ticks.map((tick) => [rule(tick, 'grid'), tick_label(tick)]),
     level && rule(level, 'level'),
     spaced(labels, label_width).map(({at, text}) => svg('text', {x: at, y: chart.bottom + 18}, text)),
     svg('text', {class: 'name', x: (chart.left + chart.right) / 2, y: chart.bottom + 38}, shortened(axis.name, 60)),
     all_series.map((series, i) => series_marks(series, xs.map((x) => x + shift(series, i)), y.at, axis.numeric)),
-    case_strips(line.cases, xs, all_series, spell, view),
+    case_strips(chart, caption, line.cases, xs, view),
   ];
   return figure(
-      kind, caption, line.exact ? place_text(view.chosen, [axis]) : 'other axes vary with it',
-      canvas(chart.width, chart.height, caption, layers), legend(all_series));
+      kind, caption, place_text(view.chosen, line.free), canvas(chart.width, chart.height, caption, layers),
+      legend(all_series));
 }
 
-// The bar of a time spans the middle 80% of its samples.
-function with_spread(entry) {
-  if (!entry || entry.samples.length < 2) { return entry; }
-  const sorted = samples_of(entry).sort((a, b) => a - b);
-  const at = (share) => sorted[Math.round(share * (sorted.length - 1))];
-  return {value: entry.value, low: at(0.1), high: at(0.9)};
-}
-
-function axis_charts(axis, view) {
-  const line = line_through(view.chosen, axis);
+function line_charts(line, view) {
   const entries = (entries_of, name) => line.cases.map((one) => entries_of(one).find((entry) => entry.name === name));
   const times = names_in(line.cases, times_of).map((name) => {
     return {name, colour: colour_of(view.chosen.group, name), entries: entries(times_of, name).map(with_spread)};
@@ -126,8 +108,7 @@ function axis_charts(axis, view) {
     return {name, colour, entries: found};
   });
   return html(
-      'div', {class: 'pair'},
-      line_chart({kind: 'time', title: 'Time', axis, line, all_series: times, spell: time_text}, view),
-      line_chart(
-          {kind: 'speedup', title: 'Speedup', axis, line, all_series: speedups, spell: speedup_text, level: 1}, view));
+      'div', {class: 'charts'},
+      line_chart({kind: 'time', title: 'Time', line, all_series: times, spell: time_text}, view),
+      line_chart({kind: 'speedup', title: 'Speedup', line, all_series: speedups, spell: speedup_text, level: 1}, view));
 }

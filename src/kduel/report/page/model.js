@@ -26,7 +26,9 @@ for (const group of data.groups) {
 }
 
 function least(items, score) {
-  return items.reduce((best, item) => (score(item) < score(best) ? item : best));
+  return items.map((item) => ({item, score: score(item)}))
+      .reduce((best, one) => (one.score < best.score ? one : best))
+      .item;
 }
 
 function names_in(cases, entries_of) {
@@ -40,35 +42,75 @@ function samples_of(entry) {
   return entry.samples.map((sample) => (sample / data.sample_scale) * entry.value);
 }
 
+// The bar of a time spans the middle 80% of its samples.
+function with_spread(entry) {
+  if (!entry || entry.samples.length < 2) { return entry; }
+  const sorted = samples_of(entry).sort((a, b) => a - b);
+  const at = (share) => sorted[Math.round(share * (sorted.length - 1))];
+  return {value: entry.value, low: at(0.1), high: at(0.9)};
+}
+
+const differ = (one, other, axis) => one.at[axis.place] !== other.at[axis.place];
+
 // On how many axes other than `free` two cases differ.
 function distance(one, other, free) {
-  return one.group.axes.filter((axis) => !free.includes(axis) && one.at[axis.place] !== other.at[axis.place]).length;
+  return one.group.axes.reduce((sum, axis) => sum + (differ(one, other, axis) && !free.includes(axis)), 0);
 }
 
-// The cases that differ from `chosen` on the `free` axes alone.
-function slice_through(chosen, free) {
-  return chosen.group.cases.filter((one) => distance(one, chosen, free) === 0);
+// The axes whose values pair off with those of `axis` in every case, as a zip makes them.
+function zipped_with(group, axis) {
+  const pairs = (other) => new Set(group.cases.map((one) => `${one.at[axis.place]}\n${one.at[other.place]}`)).size;
+  return axis.zipped ??= group.axes.filter(
+             (other) =>
+                 other !== axis && other.values.length === axis.values.length && pairs(other) === axis.values.length);
 }
 
-// One case for each value of the axis, in order. Where axes move together (a zip, or a list of cases), `chosen` has no
-// true neighbour, and the nearest cases stand in.
+// The axes that cannot be held still while `axis` moves away from `chosen`: those zipped with it, and, failing any
+// other neighbour, those that repeat its value, such as an upper level that is always the number of bins.
+function followers_of(chosen, axis) {
+  const {group} = chosen;
+  const zipped = zipped_with(group, axis);
+  const free = [axis, ...zipped];
+  const has_neighbour = group.cases.some((one) => differ(one, chosen, axis) && distance(one, chosen, free) === 0);
+  const repeats = (one, other) => one.at[other.place] === one.at[axis.place];
+  const copies = has_neighbour ? [] : group.axes.filter((other) => !free.includes(other) && repeats(chosen, other));
+  return {axes: [...zipped, ...copies], follow_in: (one) => copies.every((other) => repeats(one, other))};
+}
+
+// The cases that differ from `chosen` on `axes` and their followers alone.
+function slice_through(chosen, axes) {
+  const followers = axes.map((axis) => followers_of(chosen, axis));
+  const free = [...new Set([...axes, ...followers.flatMap((found) => found.axes)])];
+  const is_alike = (one) => distance(one, chosen, free) === 0 && followers.every((found) => found.follow_in(one));
+  return {free, cases: chosen.group.cases.filter(is_alike)};
+}
+
+// The slice along one axis, in its order and with one case for each value.
 function line_through(chosen, axis) {
-  const neighbours = slice_through(chosen, [axis]);
-  const exact = neighbours.some((one) => one.at[axis.place] !== chosen.at[axis.place]);
-  const nearest = new Map([[chosen.at[axis.place], chosen]]);
-  for (const one of exact ? neighbours : chosen.group.cases) {
-    const rival = nearest.get(one.at[axis.place]);
-    if (!rival || distance(one, chosen, [axis]) < distance(rival, chosen, [axis])) {
-      nearest.set(one.at[axis.place], one);
-    }
-  }
-  return {exact, cases: axis.values.filter((text) => nearest.has(text)).map((text) => nearest.get(text))};
+  const {free, cases} = slice_through(chosen, [axis]);
+  const by_value = new Map([...cases, chosen].map((one) => [one.at[axis.place], one]));
+  return {axis, free, cases: axis.values.filter((text) => by_value.has(text)).map((text) => by_value.get(text))};
 }
+
+// The cases that have a neighbour along `axis`.
+function cases_on_lines(group, axis) {
+  if (axis.on_lines) { return axis.on_lines; }
+  const held = group.axes.filter((other) => other !== axis && !zipped_with(group, axis).includes(other));
+  const lines = new Map();
+  for (const one of group.cases) {
+    const key = held.map((other) => one.at[other.place]).join('\n');
+    if (!lines.has(key)) { lines.set(key, []); }
+    lines.get(key).push(one);
+  }
+  return axis.on_lines = [...lines.values()].filter((line) => line.some((one) => differ(one, line[0], axis))).flat();
+}
+
+const nearest_of = (cases, chosen, axis) => least(cases, (one) => distance(one, chosen, [axis]));
 
 // The case most like `chosen` that has this value, if any has.
 function moved(chosen, axis, text) {
   const candidates = chosen.group.cases.filter((one) => one.at[axis.place] === text);
-  return candidates.length === 0 ? chosen : least(candidates, (one) => distance(one, chosen, [axis]));
+  return candidates.length === 0 ? chosen : nearest_of(candidates, chosen, axis);
 }
 
 function place_text(one, without = []) {

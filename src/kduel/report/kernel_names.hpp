@@ -1,0 +1,13 @@
+// Kernels' names, which templates can make thousands of characters long, cut down to fit a table.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+namespace kduel::report {
+
+/// A short name for each demangled one. No two are equal: those that would be end in the words that tell them apart.
+std::map<std::string_view, std::string> short_names(const std::set<std::string_view>& names);
+
+}  // namespace kduel::report
