@@ -24,8 +24,8 @@ class browser : public testing::Test {
   /// The page's body without its scripts, after `action` has run in it.
   std::string open(const result& whole, const std::string& fragment = "", const std::string& action = "") {
     const fs::path page = folder_ / "page.html";
-    replace_file(page,
-                 render(whole, report_format::html) + "<script>{" + std::string(user_steps) + action + "}</script>");
+    replace_file(page, render(whole, report_format::html) + "<script>onload = () => {" + std::string(user_steps) +
+                           action + "}</script>");
     strings arguments{"chromium",
                       "--headless",
                       "--disable-gpu",

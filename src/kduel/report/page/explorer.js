@@ -85,8 +85,8 @@ function show(chosen) {
   const charts = html('div', {}, [
     html('h2', {}, `Charts: ${chosen.group.heading || 'several workloads'}`),
     html(
-        'p', {class: 'quiet'},
-        'Choose a case here, in a chart or in a table. Bars span the middle 80% of the samples, or the speedup\'s interval.'),
+        'p', {class: 'quiet'}, 'Choose a case here, in a chart or in a table. ',
+        'Bars span the middle 80% of the samples, or the speedup\'s interval.'),
     case_menus(chosen),
     missing_lines_note(chosen, lines),
     lines.map((line) => line_charts(line, view)),
@@ -136,7 +136,6 @@ function start_page() {
   };
   explorer.hidden = !has_times;
   follow_address();
-  document.documentElement.classList.remove('loading');
   addEventListener('hashchange', follow_address);
   if (!has_times) { return; }
   addEventListener('resize', () => {
@@ -149,6 +148,9 @@ function start_page() {
     explorer.scrollIntoView({block: 'start'});
   });
 }
+
+// On an event, so that the tables appear even if drawing fails.
+addEventListener('DOMContentLoaded', () => document.documentElement.classList.remove('loading'));
 
 if (has_times && address().has('plot')) {
   show_plot();
