@@ -21,7 +21,7 @@ TEST_F(gate, passes_a_faster_side_and_fails_a_slower_one_after_confirming_it) {
   sweep_of("faults", R"("old": "slow", "new": "fast")");
   expect(0, {"gate", "sweep.json"});
   sweep_of("faults", R"("old": "fast", "new": "slow", "budget": 0.2)");
-  EXPECT_THAT(expect(1, {"gate", "sweep.json", "-o", "r.json"}).err, HasSubstr("slower than fast"));
+  EXPECT_THAT(expect(1, {"gate", "sweep.json", "-o", "r.json"}).err, HasSubstr("times as slow as fast"));
   EXPECT_TRUE(load().cases[0].sides[1].paired->confirmed);
 }
 
