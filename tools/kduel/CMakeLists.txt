@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(kduel arguments.cpp bisect.cpp build.cpp common.cpp compare.cpp init.cpp list.cpp main.cpp merge.cpp
-               report.cpp run.cpp)
+               report.cpp run.cpp trend.cpp)
 add_executable(kduel::kduel ALIAS kduel)
 target_link_libraries(kduel PRIVATE kduel_drive kduel_player kduel_report CLI11::CLI11)
 kduel_optimise_lightly(kduel)
@@ -20,7 +20,7 @@ if(KDUEL_TESTS AND examples IN_LIST KDUEL_WORKLOADS)
 
   kduel_test(cli_test
     SOURCES bisect_test.cpp build_test.cpp compile_test.cpp evidence_test.cpp gate_test.cpp install_test.cpp
-            launches_test.cpp players_test.cpp resume_test.cpp revisions_test.cpp run_test.cpp
+            launches_test.cpp players_test.cpp resume_test.cpp revisions_test.cpp run_test.cpp suite_test.cpp trend_test.cpp
     LIBRARIES kduel_sandbox DEPENDS kduel host_faults workload_sum workload_total)
   set_source_files_properties(install_test.cpp PROPERTIES COMPILE_DEFINITIONS KDUEL_CMAKE="${CMAKE_COMMAND}")
   kduel_test(building_test SOURCES modules_test.cpp trees_test.cpp LIBRARIES kduel_sandbox kduel_compile DEPENDS kduel)

@@ -180,6 +180,16 @@ class parser {
     shown.add_option("RESULT", into_->files, "A result file")->required()->expected(1);
     add_outputs(shown, "Write the report here, in place of standard output");
 
+    CLI::App& series = add(subcommand::trend, "trend", "Show stored results over time, and where they changed",
+                           "kduel trend nightly/*.json --format html -o trend.html");
+    series.add_option("RESULT", into_->files, "Result files")->required();
+    series.add_option("-o,--output", into_->output, "Write the report here, in place of standard output")
+        ->type_name("FILE");
+    series.add_option("--format", into_->format, "table (the default), md or html")->type_name("FORMAT");
+    add_text(series, "--threshold", into_->threshold, "PERCENT",
+             "The least step that matters (default: the results' own)");
+    add_any_gpu(series);
+
     CLI::App& joined = add(
         subcommand::merge, "merge", "Join shards, or repeated runs into a baseline",
         "kduel merge run1.json run2.json run3.json -o baseline.json\n  kduel merge shard-*.json -o all.json --gate");

@@ -4,15 +4,11 @@
 #include <kduel/base/console.hpp>
 #include <kduel/compile/git.hpp>
 #include <kduel/drive/revision_duels.hpp>
-#include <kduel/drive/sweeps.hpp>
+#include <kduel/judge/wording.hpp>
 
 namespace kduel::cli {
 
 namespace {
-std::string slowdown_text(double ratio) {
-  return ratio < 1.5 ? fmt::format("{:.1f}% slower", 100 * ratio - 100) : fmt::format("{:.1f} times as slow", ratio);
-}
-
 /// What to say of the search's end, and whether it names one commit for sure.
 std::pair<std::string, bool> conclusion(const bisection& found, const commit_reading& ends, const strings& commits,
                                         double threshold) {
@@ -25,8 +21,8 @@ std::pair<std::string, bool> conclusion(const bisection& found, const commit_rea
                     good),
         false};
   }
-  std::string text = fmt::format(
-      "It is {} {}.", ends.is_broken ? "wrong or fails, unlike" : slowdown_text(found.step.ratio) + " than", good);
+  std::string text = ends.is_broken ? fmt::format("It is wrong or fails, unlike {}.", good)
+                                    : fmt::format("It is {}.", pace_against(1 / found.step.ratio, good));
   if (!ends.is_broken && found.first_bad + 1 < commits.size() && ends.ratio / found.step.ratio > 1 + 2 * threshold) {
     text += fmt::format(" The loss came in several steps: to find the next, search again with --good {}.",
                         commits[found.first_bad].substr(0, 12));
@@ -42,7 +38,7 @@ std::pair<std::string, bool> conclusion(const bisection& found, const commit_rea
 exit_code bisect(const arguments& given) {
   catch_interrupts();
   session_options options = session_options_of(given);
-  const auto sweeps = match_sweeps(options.sweeps, options.revisions, options.cases.chosen);
+  const auto sweeps = sweeps_of(options);
   const auto repository = git::repository_of(anchor_of(sweeps.front().matchups.front().new_side.build), true).value();
   const strings commits =
       git::first_parents(repository, options.revisions.old_revision, options.revisions.new_revision);
@@ -59,7 +55,7 @@ exit_code bisect(const arguments& given) {
   const auto [text, is_sure] = conclusion(found, ends, commits, worst.threshold);
   const std::string& culprit = commits[found.first_bad];
   print(printable(fmt::format("{}: {} {} at {}", worst.title, worst.variant,
-                              ends.is_broken ? "is wrong or fails" : "is " + slowdown_text(ends.ratio),
+                              ends.is_broken ? "is wrong or fails" : "is " + pace_text(1 / ends.ratio),
                               *given.new_revision)) +
         "\n" +
         printable(fmt::format("First bad commit: {} {}", culprit.substr(0, 12), git::subject_of(repository, culprit))) +

@@ -8,7 +8,7 @@
 
 namespace kduel::cli {
 
-enum class subcommand { run, gate, bisect, compare, build, report, merge, list, init };
+enum class subcommand { run, gate, bisect, compare, build, report, trend, merge, list, init };
 
 struct arguments {
   subcommand command = subcommand::run;
@@ -55,6 +55,7 @@ exit_code bisect(const arguments& given);
 exit_code compare(const arguments& given);
 exit_code build(const arguments& given);
 exit_code report(const arguments& given);
+exit_code trend(const arguments& given);
 exit_code merge(const arguments& given);
 exit_code list(const arguments& given);
 exit_code init(const arguments& given);

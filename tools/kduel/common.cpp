@@ -94,6 +94,14 @@ void check_output(const arguments& given, const strings& protected_files) {
   require_writable(given.output);
 }
 
+void deliver(const arguments& given, const std::function<std::string(bool)>& render) {
+  if (given.output.empty()) {
+    print(render(wants_colour()));
+  } else {
+    replace_file(given.output, render(false));
+  }
+}
+
 exit_code conclude(const result& whole, report_format format) {
   print(render_report(whole, format, wants_colour()));
   const outcome judged = judge(whole);

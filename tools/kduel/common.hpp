@@ -23,6 +23,9 @@ session_options session_options_of(const arguments& given);
 /// Tries -o before any work is done, and refuses it if it names one of `protected_files`.
 void check_output(const arguments& given, const strings& protected_files);
 
+/// Writes a report to -o, or prints it. `render` is told whether to use colour.
+void deliver(const arguments& given, const std::function<std::string(bool)>& render);
+
 /// Prints the report, and returns the result's exit code.
 exit_code conclude(const result& whole, report_format format);
 

@@ -1,6 +1,7 @@
 #include "common.hpp"
 
 #include <kduel/drive/environment.hpp>
+#include <kduel/drive/sweeps.hpp>
 #include <kduel/result/baseline.hpp>
 #include <kduel/result/file.hpp>
 #include <kduel/result/select.hpp>
@@ -13,11 +14,7 @@ namespace kduel::cli {
 exit_code compare(const arguments& given) {
   const report_format format = format_of(given);
   const auto threshold = parsed("--threshold", given.threshold, parse_threshold);
-  selection chosen;
-  const axis_set typed = chosen_axes(given);
-  for (const auto& axis : typed.axes) {
-    for (const auto& [one, where] : axis.values) { chosen[axis.name].push_back(one); }
-  }
+  const selection chosen = selection_of(chosen_axes(given));
   check_output(given, given.files);
 
   auto loading = std::async(std::launch::async, load_result, given.files[1]);  // parsing is most of this command's time

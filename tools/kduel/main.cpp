@@ -27,6 +27,7 @@ exit_code dispatch(const cli::arguments& given) {
     case cli::subcommand::compare: return cli::compare(given);
     case cli::subcommand::build: return cli::build(given);
     case cli::subcommand::report: return cli::report(given);
+    case cli::subcommand::trend: return cli::trend(given);
     case cli::subcommand::merge: return cli::merge(given);
     case cli::subcommand::list: return cli::list(given);
     case cli::subcommand::init: break;

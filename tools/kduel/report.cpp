@@ -1,6 +1,5 @@
 #include "common.hpp"
 
-#include <kduel/base/console.hpp>
 #include <kduel/result/file.hpp>
 
 namespace kduel::cli {
@@ -9,11 +8,7 @@ exit_code report(const arguments& given) {
   const report_format format = format_of(given);
   check_output(given, given.files);
   const result stored = load_result(given.files.front());
-  if (given.output.empty()) {
-    print(render_report(stored, format, wants_colour()));
-  } else {
-    replace_file(given.output, render_report(stored, format, false));
-  }
+  deliver(given, [&](bool colour) { return render_report(stored, format, colour); });
   return exit_code::fine;
 }
 

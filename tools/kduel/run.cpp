@@ -2,7 +2,7 @@
 #include "common.hpp"
 
 #include <kduel/base/console.hpp>
-#include <kduel/drive/session.hpp>
+#include <kduel/drive/suite.hpp>
 #include <kduel/result/baseline.hpp>
 #include <kduel/result/file.hpp>
 
@@ -23,6 +23,21 @@ void list_cases(const std::vector<planned_case>& cases) {
   print(text);
   tell(fmt::format("{} case{}", cases.size(), cases.size() == 1 ? "" : "s"));
 }
+
+exit_code run_suite(const arguments& given, session_options options, matched_sweep matched) {
+  if (given.resume || given.soak) { fail_input(R"(a sweep with a "suite" cannot take --resume or --soak)"); }
+  suite_duel running(std::move(options), std::move(matched));
+  if (given.dry_run) {
+    for (const auto& name : running.names()) { print(printable(name) + "\n"); }
+    return exit_code::fine;
+  }
+  result whole = running.start();
+  whole.waivers = {given.allow_removed, given.allow_new};
+  running.measure_cases(whole);
+  journal kept(given.output, false, whole);
+  kept.finish(whole, judge(whole).code);
+  return conclude(whole, format_of(given));
+}
 }  // namespace
 
 exit_code run_sweeps(const arguments& given) {
@@ -35,7 +50,12 @@ exit_code run_sweeps(const arguments& given) {
   catch_interrupts();
   session_options options = session_options_of(given);
   options.baseline = baseline ? &*baseline : nullptr;
-  session running(std::move(options));
+  auto sweeps = sweeps_of(options);
+  if (const auto suite = std::ranges::find_if(sweeps, [](const auto& one) { return one.swept.suite.has_value(); });
+      suite != sweeps.end()) {
+    return run_suite(given, std::move(options), std::move(*suite));
+  }
+  session running(std::move(options), std::move(sweeps));
   if (given.command == subcommand::gate && !baseline && !given.check_only && !running.has_old_sides()) {
     fail_input(R"(a gate needs something to compare with: "old" in the sweep, --old REV or --baseline FILE)");
   }

@@ -47,6 +47,7 @@ module_set::module_set(const std::vector<matched_sweep>& sweeps, locator& places
     : players_(&players) {
   std::vector<located_build> to_build;
   for (const auto& one : sweeps) {
+    if (one.swept.suite) { one.swept.where.refuse(R"(a "suite" is taken only by run and gate)"); }
     for (const auto& macros : one.macro_settings) {
       for (const side_spec* side : one.sides()) {
         const build_spec spec = spec_of(one, *side, macros);

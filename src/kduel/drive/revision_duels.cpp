@@ -62,7 +62,7 @@ session& revision_duels::session_for(std::size_t earlier, std::size_t later) {
   options.revisions.new_revision = commits_[later];
   for (const auto& one : witnesses_) { options.only_cases.push_back(one.case_key); }
   session_is_of_ = {earlier, later};
-  return session_.emplace(std::move(options));
+  return session_.emplace(options, sweeps_of(options));
 }
 
 result revision_duels::measure(std::size_t earlier, std::size_t later) {

@@ -28,9 +28,13 @@ std::vector<planned_side> sides_for_builds(const matched_sweep& matched, const s
 }
 }  // namespace
 
-session::session(session_options options)
+std::vector<matched_sweep> sweeps_of(const session_options& options) {
+  return match_sweeps(options.sweeps, options.revisions, options.cases.chosen);
+}
+
+session::session(session_options options, std::vector<matched_sweep> sweeps)
     : options_(std::move(options)),
-      sweeps_(match_sweeps(options_.sweeps, options_.revisions, options_.cases.chosen)),
+      sweeps_(std::move(sweeps)),
       // With that variable every side would wait for the GPU, and kduel's own hold would too.
       players_(options_.cases.depth == depth::timed ? strings{blocking_launches} : strings{}),
       supervisor_(players_, options_.device),

@@ -24,10 +24,13 @@ struct session_options {
   strings only_cases;                // by portable_key(); empty for all
 };
 
+/// Reads the sweeps, and pairs their sides.
+std::vector<matched_sweep> sweeps_of(const session_options& options);
+
 class session {
  public:
-  /// Reads, builds and plans. Fails if any sweep is bad, before anything is measured.
-  explicit session(session_options options);
+  /// Builds and plans. Fails if any sweep is bad, before anything is measured.
+  session(session_options options, std::vector<matched_sweep> sweeps);
 
   [[nodiscard]] const kduel::plan& plan() const { return plan_; }
   [[nodiscard]] bool has_old_sides() const;

@@ -104,4 +104,12 @@ std::vector<matched_sweep> match_sweeps(const std::vector<fs::path>& paths, cons
   return sweeps;
 }
 
+selection selection_of(const axis_set& chosen) {
+  selection values;
+  for (const auto& axis : chosen.axes) {
+    for (const auto& [one, where] : axis.values) { values[axis.name].push_back(one); }
+  }
+  return values;
+}
+
 }  // namespace kduel

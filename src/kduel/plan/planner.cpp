@@ -9,10 +9,7 @@
 namespace kduel {
 
 namespace {
-constexpr double default_budget_s = 5;
-constexpr double default_timeout_s = 30;
 constexpr double profiler_timeout_s = 3600;  // a profiler replays each kernel many times
-constexpr std::uint64_t default_seed = 1;
 
 const workload_type* find_workload_in(const side_code& code, const std::string& name) {
   const auto found = std::ranges::find(code.workloads, name, &workload_type::name);

@@ -1,7 +1,7 @@
 kduel_stage(report
             SOURCES about_section.cpp build_sections.cpp csv.cpp document.cpp finding_sections.cpp html.cpp junit.cpp
                     kernel_names.cpp kernel_section.cpp markdown.cpp page_data.cpp remarks.cpp report.cpp rows.cpp
-                    summary_section.cpp terminal.cpp timing_sections.cpp wording.cpp
+                    summary_section.cpp terminal.cpp timing_sections.cpp trend.cpp wording.cpp
             USES kduel_judge)
 
 # The page's style and scripts become string literals, so that the program needs no file beside it.

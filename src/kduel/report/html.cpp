@@ -107,4 +107,13 @@ std::string render_html(const result& reported) {
                      page_data(reported, groups), page_script, list_element(summary_section(reported, groups).lines));
 }
 
+std::string render_html(const document& whole, const std::string& charts) {
+  std::string body;
+  add_sections(body, whole.problems);
+  body += charts + "<section id=\"explorer\" hidden></section>\n";
+  add_sections(body, whole.timings);
+  return fmt::format(frame, markup_text(whole.verdict.text), page_style, name_of(whole.verdict.tone), body,
+                     page_data({}, {}), page_script, "");
+}
+
 }  // namespace kduel::report

@@ -138,9 +138,12 @@ std::string command_text(const std::string& command) {
 }  // namespace
 
 std::string render_markdown(const result& reported) {
-  const document whole = document_of(reported, groups_of(reported), few_kernel_rows);
+  return render_markdown(document_of(reported, groups_of(reported), few_kernel_rows), reported.command);
+}
+
+std::string render_markdown(const document& whole, const std::string& repeated_by) {
   const std::string verdict = "## " + escaped(whole.verdict.text, longest_line) + "\n";
-  const std::string command = command_text(reported.command);
+  const std::string command = command_text(repeated_by);
 
   // The table gets what the others leave, which is at least a quarter.
   std::size_t budget = comment_limit - verdict.size() - command.size();

@@ -159,8 +159,11 @@ void print(screen& out, const sections& parts) {
 }  // namespace
 
 std::string render_terminal(const result& reported, bool colour) {
+  return render_terminal(document_of(reported, groups_of(reported), few_kernel_rows), colour);
+}
+
+std::string render_terminal(const document& whole, bool colour) {
   screen out(colour);
-  const document whole = document_of(reported, groups_of(reported), few_kernel_rows);
   // What matters most comes last, where it stays on the screen.
   for (const sections* parts :
        {&whole.about, &whole.timings, &whole.builds, &whole.findings, &whole.overall, &whole.problems}) {

@@ -38,7 +38,8 @@ trend make_trend(std::vector<trend_point> points, std::optional<double> threshol
   put_in_order(points);
   case_matcher matcher;
   const environment* with_gpu = &points.front().environment;
-  for (auto point = points.rbegin(); point != points.rend(); ++point) {
+  for (std::size_t left = points.size(); left > 0; --left) {
+    const trend_point* point = &points[left - 1];
     matcher.learn_defaults(point->axis_defaults);
     if (!any_gpu) { require_same_gpu(*with_gpu, point->environment); }
     if (with_gpu->gpu.empty()) { with_gpu = &point->environment; }

@@ -216,6 +216,27 @@ void read_units(const node& given, sweep& into) {
   }
 }
 
+void read_suite(const node& given, const node& top, sweep& into) {
+  for (const auto& member : top.members()) {
+    if (!contains({"suite", "prepare", "repository", "threshold", "seed", "budget", "timeout", "$schema"},
+                  member.key)) {
+      member.key_where.refuse(fmt::format(R"("{}" has no effect beside "suite")", member.key));
+    }
+  }
+  given.allow_keys({"format", "command"});
+  const node* format = given.find("format");
+  const node* command = given.find("command");
+  if (format == nullptr || command == nullptr || command->children.empty()) {
+    given.where.refuse(R"(expected {"format": "google_benchmark", "command": ["build/bench"]})");
+  }
+  const std::string& format_name = format->as_string();
+  const strings words = strings_in(*command);
+  into.suite = {format->where.blame([&] { return parse_name<suite_format>("format", format_name); }),
+                {words.begin() + 1, words.end()}};
+  into.build.module = path_in(command->children.front(), into.build.folder);
+  reach(*command, into.build);
+}
+
 template <class T>
 void read_quantity(const node* given, T (*parse)(const value&), std::optional<T>& into) {
   if (given == nullptr) { return; }
@@ -228,7 +249,7 @@ sweep parse_sweep(std::string_view text, const fs::path& path) {
   const node top = parse_document(text, path.string());
   top.allow_keys(
       with_build_keys({"workload", "old", "new", "axes", "zip", "exclude", "cases", "threshold", "cache", "timer",
-                       "seed", "budget", "timeout", "inputs", "limits", "builds", "renamed", "$schema"}));
+                       "seed", "budget", "timeout", "inputs", "limits", "builds", "renamed", "suite", "$schema"}));
   sweep read{.where = top.where, .workload_where = top.where};
   const fs::path folder = folder_of(path);
   read.build = read_build(top, {.folder = folder, .project = folder}, true);
@@ -236,6 +257,7 @@ sweep parse_sweep(std::string_view text, const fs::path& path) {
     read.workload = workload->as_string();
     read.workload_where = workload->where;
   }
+  if (const node* suite = top.find("suite")) { read_suite(*suite, top, read); }
   read_sides(top, read);
   const auto is_prebuilt = [](const side_spec& side) { return !side.build.module.empty(); };
   if ((read.new_sides.empty() ? !read.build.module.empty() : std::ranges::all_of(read.new_sides, is_prebuilt)) &&

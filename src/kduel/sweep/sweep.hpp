@@ -10,6 +10,9 @@
 namespace kduel {
 
 inline constexpr std::size_t max_cases = 100'000;
+inline constexpr double default_budget_s = 5;
+inline constexpr double default_timeout_s = 30;
+inline constexpr std::uint64_t default_seed = 1;
 
 /// How a side's code is made. Paths are absolute, and lie in the working tree whatever the revision.
 struct build_spec {
@@ -79,11 +82,21 @@ struct unit_spec {
   std::map<std::string, std::string> defines;
 };
 
+enum class suite_format { google_benchmark };
+constexpr auto names_of(suite_format /*tag*/) { return std::array{"google_benchmark"}; }
+
+/// An existing benchmark program in place of a workload. The program itself is the build's `module`.
+struct suite_spec {
+  suite_format format = suite_format::google_benchmark;
+  strings arguments;
+};
+
 struct sweep {
   place where;
   std::string workload;
   place workload_where;
   build_spec build;  // the top's keys, which the sides already include
+  std::optional<suite_spec> suite;
   std::optional<side_spec> old_side;
   std::vector<side_spec> new_sides;
   std::map<std::string, std::string> renamed;  // a variant's former name, and its name now
