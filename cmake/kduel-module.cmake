@@ -10,7 +10,9 @@ function(kduel_module_options target)
     "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr>"
     $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>
     $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<CXX_COMPILER_ID:GNU>>:-Xcompiler=-fno-gnu-unique>)
-  if(NOT CMAKE_CUDA_STANDARD)
+  # By flag, since older CMake does not know that nvcc has C++20.
+  if(NOT CMAKE_CUDA_STANDARD MATCHES "^2")
+    set_property(TARGET ${target} PROPERTY CUDA_STANDARD)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
   endif()
 endfunction()

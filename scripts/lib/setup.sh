@@ -3,6 +3,7 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit
 deps=$PWD/.deps
+build_folder=build
 
 say() { echo "kduel: $*" >&2; }
 
@@ -75,9 +76,9 @@ configure() {
   need_cuda
   need_cuobjdump
   local first_time=()
-  [[ -e build/CMakeCache.txt ]] || first_time=(-G Ninja "-DCMAKE_CUDA_COMPILER=$nvcc")
-  cmake -S . -B build --log-level=WARNING "${first_time[@]}" "$@" >/dev/null
+  [[ -e $build_folder/CMakeCache.txt ]] || first_time=(-G Ninja "-DCMAKE_CUDA_COMPILER=$nvcc")
+  cmake -S . -B "$build_folder" --log-level=WARNING "${first_time[@]}" "$@" >/dev/null
 }
 
 # build TARGET...
-build() { cmake --build build --parallel "$(nproc)" --target "$@"; }
+build() { cmake --build "$build_folder" --parallel "$(nproc)" --target "$@"; }

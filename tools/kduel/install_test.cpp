@@ -43,6 +43,21 @@ TEST_F(installed, builds_modules_for_cmake_projects) {
   EXPECT_EQ(marks({}), "1 2");
 }
 
+TEST_F(installed, builds_a_cuda_module_in_a_project_that_is_on_cpp17) {
+  write("w.cu", workload("", "1"));
+  write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.22)
+    project(user CXX CUDA)
+    set(CMAKE_CXX_STANDARD 17)
+    set(CMAKE_CUDA_STANDARD 17)
+    find_package(kduel 0.1 REQUIRED)
+    kduel_add_module(w w.cu))");
+  call({KDUEL_CMAKE, "-S", ".", "-B", "out", "-G", "Ninja", "-DCMAKE_PREFIX_PATH=" + prefix.string(),
+        fmt::format("-DCMAKE_CUDA_COMPILER={}", KDUEL_NVCC), "-DCMAKE_CUDA_ARCHITECTURES=90"});
+  call({KDUEL_CMAKE, "--build", "out"});
+  write("sweep.json", R"({"module": "out/w.so"})");
+  EXPECT_EQ(marks({}), "1");
+}
+
 TEST_F(installed, ships_sweeps_that_are_valid) {
   int tried = 0;
   for (const fs::path& file : fs::directory_iterator(shared / "configs")) {

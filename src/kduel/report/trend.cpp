@@ -17,7 +17,7 @@ constexpr double scale_width = 64;  // left of the chart, for its times
 
 tone tone_of(const level_step& step) { return step.after_s > step.before_s ? tone::bad : tone::good; }
 
-section step_section(const trend& shown) {
+section step_section(const trend& shown, const case_titles& titles) {
   section steps{"Where the times changed",
                 {{"case", column_kind::key},
                  {"side", column_kind::key},
@@ -28,7 +28,7 @@ section step_section(const trend& shown) {
   for (const auto& series : shown.series) {
     for (const auto& step : series.steps) {
       const auto title_at = [&](std::size_t at) { return shown.points[series.points[at]].title(); };
-      steps.rows.push_back({{{series.id.title()},
+      steps.rows.push_back({{{titles.of(series.id)},
                              {series.label},
                              {time_text(step.before_s)},
                              {time_text(step.after_s)},
@@ -40,14 +40,14 @@ section step_section(const trend& shown) {
   return steps;
 }
 
-section series_section(const trend& shown) {
+section series_section(const trend& shown, const case_titles& titles) {
   section all{
       "All series",
       {{"case", column_kind::key}, {"side", column_kind::key}, {"results"}, {"first"}, {"last"}, {"least"}, {"most"}}};
   for (const auto& series : shown.series) {
     const auto [least, most] = std::ranges::minmax(series.times_s);
     const bool is_current = series.points.back() + 1 == shown.points.size();
-    all.rows.push_back({{{series.id.title()},
+    all.rows.push_back({{{titles.of(series.id)},
                          {series.label},
                          {std::to_string(series.points.size())},
                          {time_text(series.times_s.front())},
@@ -58,16 +58,16 @@ section series_section(const trend& shown) {
   return all;
 }
 
-document document_of(const trend& shown) {
-  section steps = step_section(shown);
+document document_of(const trend& shown, const case_titles& titles) {
+  section steps = step_section(shown, titles);
   document whole{{fmt::format("{} in {} series over {}", count_text(steps.rows.size(), "step"), shown.series.size(),
                               count_text(shown.points.size(), "result"))},
-                 {series_section(shown)}};
+                 {series_section(shown, titles)}};
   if (!steps.rows.empty()) { whole.problems.push_back(std::move(steps)); }
   return whole;
 }
 
-std::string chart_of(const trend& shown, const trend_series& series) {
+std::string chart_of(const trend& shown, const case_titles& titles, const trend_series& series) {
   // A range of at least the threshold each way, so that noise does not fill the picture.
   const double least = std::ranges::min(series.times_s) / (1 + series.threshold);
   const double most = std::ranges::max(series.times_s) * (1 + series.threshold);
@@ -97,23 +97,28 @@ std::string chart_of(const trend& shown, const trend_series& series) {
       R"(<figure><figcaption>{}: {}</figcaption><svg width="{}" height="{}">)"
       R"(<path class="grid" fill="none" d="M{} 0V{}H{}"/><g class="series"><path d="{}"/></g>{}</svg></figure>)"
       "\n",
-      markup_text(series.id.title()), markup_text(series.label), right, chart_height + 22, scale_width, chart_height,
+      markup_text(titles.of(series.id)), markup_text(series.label), right, chart_height + 22, scale_width, chart_height,
       right, line, marks);
 }
 
-std::string charts_of(const trend& shown) {
+std::string charts_of(const trend& shown, const case_titles& titles) {
   std::string with_steps;
   std::string level;
-  for (const auto& series : shown.series) { (series.steps.empty() ? level : with_steps) += chart_of(shown, series); }
+  for (const auto& series : shown.series) {
+    (series.steps.empty() ? level : with_steps) += chart_of(shown, titles, series);
+  }
   return R"(<section><h2>Over time</h2><div class="charts">)" + with_steps + level + "</div></section>\n";
 }
 }  // namespace
 
 std::string render_trend(const trend& shown, report_format format, bool colour) {
+  result outline;
+  for (const auto& series : shown.series) { outline.cases.push_back({series.id}); }
+  const case_titles titles(outline);
   switch (format) {
-    case report_format::table: return render_terminal(document_of(shown), colour);
-    case report_format::md: return render_markdown(document_of(shown), "");
-    case report_format::html: return render_html(document_of(shown), charts_of(shown));
+    case report_format::table: return render_terminal(document_of(shown, titles), colour);
+    case report_format::md: return render_markdown(document_of(shown, titles), "");
+    case report_format::html: return render_html(document_of(shown, titles), charts_of(shown, titles));
     default: fail_input("a trend has no {} format; use table, md or html", name_of(format));
   }
 }
