@@ -23,7 +23,7 @@ int main(int count, char** words) {
       if (what == "crash" || (what == "spoiled" && started > 0)) { std::abort(); }
       if (what == "spoils") { ++started; }
       if (what == "quit") { std::exit(0); }
-      if (what == "hang") { sleep(20); }
+      if (what == "hang" || (what == "stuck" && started > 0)) { sleep(20); }
       if (what == "error") { state.SkipWithError("no data"); }
       const double noise = 1 + std::random_device()() % 100 * 1e-4;
       for (auto _ : state) { state.SetIterationTime((100 + std::atof(what.c_str())) * 1e-6 * noise); }
@@ -76,6 +76,8 @@ TEST_F(suites, lay_a_crash_or_a_hang_to_its_benchmark_and_go_on) {
 
   gate(4, "copy<int[2]>(a+b) spoils sort 0 twin 0 twin spoiled");
   EXPECT_THAT(last.err, HasSubstr("none of which failed apart"));
+  gate(4, "copy<int[2]>(a+b) spoils sort 0 twin 0 twin stuck", {"--timeout", "2"});
+  EXPECT_THAT(last.err, AllOf(HasSubstr("did not finish"), HasSubstr("none of which failed apart")));
 }
 
 TEST_F(suites, are_refused_where_they_could_not_be_judged) {

@@ -67,5 +67,13 @@ TEST_F(trending, shows_a_side_that_is_no_longer_timed_and_refuses_other_gpus) {
   EXPECT_THAT(expect(0, arguments).out, ::testing::AllOf(HasSubstr("not timed"), HasSubstr("0 steps")));
 }
 
+TEST_F(trending, keeps_cases_of_one_name_apart) {
+  const strings arguments = nights([](int /*night*/, result& stored) {
+    stored.cases.push_back(stored.cases.front());
+    *first_side(stored).median_s *= 2;
+  });
+  EXPECT_THAT(expect(0, arguments).out, HasSubstr("0 steps in 4 series"));
+}
+
 }  // namespace
 }  // namespace kduel

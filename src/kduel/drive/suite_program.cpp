@@ -86,19 +86,22 @@ suite_program::attempt suite_program::try_once(const strings& names) const {
 
 suite_program::readings suite_program::run(const strings& names) {
   if (names.empty()) { return {}; }
-  attempt whole = names.size() <= most_in_time_ ? try_once(names) : attempt{.status = side_status::timeout};
+  const bool fits = names.size() <= most_in_time_;
+  attempt whole = fits ? try_once(names) : attempt{.status = side_status::timeout};
   if (whole.status == side_status::ok) { return std::move(whole.found); }
   if (names.size() > 1) {
+    const double begun = seconds_now();
     const auto middle = names.begin() + std::ssize(names) / 2;
     readings found = run({names.begin(), middle});
     found.merge(run({middle, names.end()}));
     const auto is_culprit = [](const auto& named) { return named.second.front().status > side_status::skipped; };
     if (std::ranges::any_of(found, is_culprit)) { return found; }
-    if (whole.status == side_status::timeout) {
+    const bool is_just_long = seconds_now() - begun > static_cast<double>(command_.limit.count()) / 2;
+    if (!fits || (whole.status == side_status::timeout && is_just_long)) {
       most_in_time_ = std::min(most_in_time_, names.size() - 1);
       return found;
     }
-    // A crash that does not come again was still a crash.
+    // A crash or a hang counts although it does not come again.
     whole.message += fmt::format(" (in a run of {} benchmarks, none of which failed apart)", names.size());
   }
   for (const auto& name : names) { whole.found[name] = {{.status = whole.status, .message = whole.message}}; }

@@ -47,9 +47,11 @@ trend make_trend(std::vector<trend_point> points, std::optional<double> threshol
   trend made;
   std::unordered_map<std::string, std::size_t> positions;
   for (std::size_t number = 0; number < points.size(); ++number) {
+    std::unordered_map<std::string, int> namesakes;  // other tools allow them, and they match in order
     for (auto& [id, label, its_threshold, seconds] : std::exchange(points[number].timings, {})) {
+      const std::string key = fmt::format("{}:{}{}", label.size(), label, matcher.key(id));
       const auto [position, is_new] =
-          positions.emplace(fmt::format("{}:{}{}", label.size(), label, matcher.key(id)), made.series.size());
+          positions.emplace(fmt::format("{} {}", namesakes[key]++, key), made.series.size());
       trend_series& series = is_new ? made.series.emplace_back(trend_series{id, label}) : made.series[position->second];
       series.threshold = threshold.value_or(its_threshold);
       series.points.push_back(number);
