@@ -48,8 +48,7 @@ bool is_toolchain_file(const fs::path& file, const located_build& side) {
 }
 
 void require_fetched(const fs::path& wanted, const located_build& side) {
-  const fs::path name = name_in(side, wanted);
-  if (std::ranges::count(side.unfetched, name) > 0) { fail_unmeasured("{}", unfetched_text({name}, side)); }
+  if (side.is_unfetched(wanted)) { fail_unmeasured("{}", unfetched_text({name_in(side, wanted)}, side)); }
 }
 
 void locate_source(const fs::path& given, bool is_only_source, located_build& side) {
@@ -123,6 +122,10 @@ fs::path located_build::follow(const fs::path& path) const {
     }
   }
   return path;
+}
+
+bool located_build::is_unfetched(const fs::path& file) const {
+  return std::ranges::count(unfetched, fs::path(name_in(*this, file))) > 0;
 }
 
 void located_build::require_own(const fs::path& used) const {

@@ -23,6 +23,9 @@ struct located_build {
   /// Where a path of the sweep is for this side.
   [[nodiscard]] fs::path follow(const fs::path& path) const;
 
+  /// Whether Git LFS could not supply this file of the side.
+  [[nodiscard]] bool is_unfetched(const fs::path& file) const;
+
   /// Fails if `used` is the working tree's copy of something that this side has a copy of.
   void require_own(const fs::path& used) const;
 };

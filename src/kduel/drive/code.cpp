@@ -115,8 +115,7 @@ std::pair<fs::path, npy_header> module_set::find_input(const side_code& code, co
   const auto owner = std::ranges::find(entries_, &code, [](const entry& one) { return one.code.get(); });
   const located_build& side = owner->built.side;
   const fs::path own = side.follow(file);
-  if (std::ranges::count(side.unfetched, own) + std::ranges::count(side.unfetched, own.lexically_relative(side.root)) >
-      0) {
+  if (side.is_unfetched(own)) {
     fail_unmeasured("Git LFS could not supply {} of {}", file.filename().string(), side.origin());
   }
   const fs::path found = fs::exists(own) ? own : file;

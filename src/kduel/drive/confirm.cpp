@@ -5,10 +5,7 @@
 namespace kduel {
 
 namespace {
-bool has_slow_launches(const comparison& compared) {
-  return compared.verdict == verdict::undecided && !compared.work_moved &&
-         compared.total_ratio >= 1 + 2 * compared.threshold;
-}
+bool has_slow_launches(const comparison& compared) { return compared.has_slow_total() && !compared.work_moved; }
 
 bool is_unconfirmed(const side_result& side) {
   return side.paired && !side.paired->confirmed &&

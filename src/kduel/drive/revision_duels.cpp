@@ -19,7 +19,7 @@ commit_reading reading_of(const case_result& owner, const side_result& side) {
   if (!side.paired) { return {.is_broken = side.status > side_status::skipped}; }
   const comparison& compared = *side.paired;
   // Slow launches that recur fail a gate too, and only the total shows them.
-  const bool has_tail = compared.verdict == verdict::undecided && compared.total_ratio >= 1 + 2 * compared.threshold;
+  const bool has_tail = compared.has_slow_total();
   return {false, compared.verdict == verdict::slower || has_tail, compared.verdict == verdict::undecided,
           has_tail ? *compared.total_ratio : 1 / compared.speedup};
 }

@@ -104,7 +104,7 @@ suite_duel::suite_duel(session_options options, matched_sweep matched)
   if (matched_.former && !matched_.former->suite) {
     fail_unmeasured(R"({} has no "suite" in {})", matched_.path.string(), options_.revisions.old_revision);
   }
-  const double timeout_s = options_.cases.timeout_s.value_or(matched_.swept.timeout_s.value_or(default_timeout_s));
+  const double timeout_s = options_.cases.timeout_for(matched_.swept);
   for (const side_spec* side : matched_.sides()) {
     const sweep& owner = programs_.empty() && matched_.former ? *matched_.former : matched_.swept;
     const located_build built = matched_.swept.where.blame([&] { return places_.locate_side(side->build); });
@@ -138,8 +138,7 @@ result suite_duel::start() {
 }
 
 void suite_duel::run_both(std::span<entry* const> batch, bool old_leads) {
-  const double threshold =
-      options_.cases.threshold.value_or(matched_.swept.entries.front().settings.threshold.value_or(default_threshold));
+  const double threshold = options_.cases.threshold_for(matched_.swept.entries.front().settings);
   strings names(batch.size());
   std::ranges::transform(batch, names.begin(), &entry::name);
   const double begun = seconds_now();
@@ -161,8 +160,8 @@ void suite_duel::run_both(std::span<entry* const> batch, bool old_leads) {
 }
 
 void suite_duel::measure_cases(result& into) {
-  const double budget_s = options_.cases.budget_s.value_or(matched_.swept.budget_s.value_or(default_budget_s));
-  rng coin(options_.cases.seed.value_or(matched_.swept.seed.value_or(default_seed)), 0);
+  const double budget_s = options_.cases.budget_for(matched_.swept);
+  rng coin(options_.cases.seed_for(matched_.swept), 0);
   std::vector<entry> entries;
   std::vector<entry*> open;
   entries.reserve(names_.size());

@@ -8,12 +8,6 @@ using protocol::launch_kind;
 /// A side is remembering its inputs if it is slow at first on this many new sets in a row.
 constexpr int sets_that_must_agree = 4;
 
-std::vector<std::size_t> members_of(const side_group& group) {
-  std::vector<std::size_t> members{group.leader};
-  members.insert(members.end(), group.followers.begin(), group.followers.end());
-  return members;
-}
-
 class case_run {
  public:
   case_run(launcher& launches, case_timing& timing, case_result& result)
@@ -31,7 +25,7 @@ class case_run {
 
   void launch_each(std::span<const side_group> groups, launch_kind kind) {
     for (const auto& group : groups) {
-      for (const std::size_t side : members_of(group)) {
+      for (const std::size_t side : group.members()) {
         if (kind == launch_kind::profiled) { launches_->ask_side(side, protocol::set_up{}); }
         launches_->launch(side, 1, kind, {});
       }
@@ -121,7 +115,7 @@ class case_run {
 
   /// In place of timing. Under a sanitizer a launch is far too slow for a soak.
   void launch_again(const side_group& group) {
-    for (const std::size_t side : members_of(group)) {
+    for (const std::size_t side : group.members()) {
       launches_->launch(side, 1, launch_kind::plain, {});
       for (effort done = launches_->spent(side); done.launches < planned_->soak.launches &&
                                                  done.seconds < planned_->soak.seconds && !launches_->is_sanitized();
@@ -133,7 +127,7 @@ class case_run {
   }
 
   void time(const side_group& group) {
-    const auto members = members_of(group);
+    const auto members = group.members();
     abi::place where = abi::place::host;
     for (const std::size_t side : members) { where = std::max(where, planned_->sides[side].where); }
     if (!floor_at_ || where > *floor_at_) { timing_->measure_floor(floor_at_.emplace(where)); }
@@ -176,7 +170,7 @@ class case_run {
                            "that may be done once for each set of inputs belongs in `setup`"};
         }
       }
-      std::erase_if(open, [&](const side_group& group) { return std::ranges::none_of(members_of(group), is_suspect); });
+      std::erase_if(open, [&](const side_group& group) { return std::ranges::none_of(group.members(), is_suspect); });
     }
   }
 

@@ -9,6 +9,12 @@ namespace kduel {
 struct side_group {
   std::size_t leader = 0;
   std::vector<std::size_t> followers;
+
+  [[nodiscard]] std::vector<std::size_t> members() const {
+    std::vector<std::size_t> all{leader};
+    all.insert(all.end(), followers.begin(), followers.end());
+    return all;
+  }
 };
 
 /// Throws case_fault. `launches` must be open.

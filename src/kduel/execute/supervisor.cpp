@@ -64,10 +64,7 @@ std::vector<side_group> groups_of(std::span<const std::size_t> sides, const plan
 
 std::vector<std::size_t> sides_in(std::span<const side_group> groups) {
   std::vector<std::size_t> sides;
-  for (const auto& group : groups) {
-    sides.push_back(group.leader);
-    sides.insert(sides.end(), group.followers.begin(), group.followers.end());
-  }
+  for (const auto& group : groups) { std::ranges::copy(group.members(), std::back_inserter(sides)); }
   return sides;
 }
 

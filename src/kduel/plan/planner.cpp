@@ -9,7 +9,10 @@
 namespace kduel {
 
 namespace {
+constexpr double default_budget_s = 5;
+constexpr double default_timeout_s = 30;
 constexpr double profiler_timeout_s = 3600;  // a profiler replays each kernel many times
+constexpr std::uint64_t default_seed = 1;
 
 const workload_type* find_workload_in(const side_code& code, const std::string& name) {
   const auto found = std::ranges::find(code.workloads, name, &workload_type::name);
@@ -79,6 +82,23 @@ void fill_in(planned_side& side, const case_outline& outlined) {
   }
 }
 }  // namespace
+
+double case_options::threshold_for(const case_settings& settings) const {
+  return threshold.value_or(settings.threshold.value_or(default_threshold));
+}
+
+std::uint64_t case_options::seed_for(const sweep& swept) const {
+  return seed.value_or(swept.seed.value_or(default_seed));
+}
+
+double case_options::budget_for(const sweep& swept) const {
+  return budget_s.value_or(swept.budget_s.value_or(default_budget_s));
+}
+
+double case_options::timeout_for(const sweep& swept) const {
+  return timeout_s.value_or(
+      swept.timeout_s.value_or(depth == depth::profiled ? profiler_timeout_s : default_timeout_s));
+}
 
 planner::planner(const matched_sweep& matched, catalog& known, const case_options& options)
     : matched_(&matched), known_(&known), options_(&options), by_authority_(matched.sides()) {
@@ -194,14 +214,13 @@ void planner::attach_inputs(const case_outline& outlined, planned_case& planned)
 
 planned_case planner::without_sides(const swept_case& wanted) const {
   const sweep& swept = matched_->swept;
-  const double timeout_s = options_->depth == depth::profiled ? profiler_timeout_s : default_timeout_s;
   return {.id = {workload_.name, wanted.axes, wanted.settings.timing},
-          .threshold = options_->threshold.value_or(wanted.settings.threshold.value_or(default_threshold)),
+          .threshold = options_->threshold_for(wanted.settings),
           .keeper_is_new = options_->reference_from_new,
           .depth = options_->depth,
-          .seed = options_->seed.value_or(swept.seed.value_or(default_seed)),
-          .budget_s = options_->budget_s.value_or(swept.budget_s.value_or(default_budget_s)),
-          .timeout_s = options_->timeout_s.value_or(swept.timeout_s.value_or(timeout_s)),
+          .seed = options_->seed_for(swept),
+          .budget_s = options_->budget_for(swept),
+          .timeout_s = options_->timeout_for(swept),
           .soak = options_->soak};
 }
 

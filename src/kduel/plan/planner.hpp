@@ -17,6 +17,12 @@ struct case_options {
   bool reference_from_new = false;
   kduel::depth depth = depth::timed;
   effort soak;
+
+  // An option prevails over the sweep, and that over the default.
+  [[nodiscard]] double threshold_for(const case_settings& settings) const;
+  [[nodiscard]] std::uint64_t seed_for(const sweep& swept) const;
+  [[nodiscard]] double budget_for(const sweep& swept) const;
+  [[nodiscard]] double timeout_for(const sweep& swept) const;
 };
 
 /// All that a planner needs to know of the world.

@@ -48,6 +48,11 @@ struct comparison : finding {
 
   std::string advice;  // for `undecided`: the command that samples for longer, or what else to do
 
+  /// Undecided, with a total time that is up by twice the threshold.
+  [[nodiscard]] bool has_slow_total() const {
+    return verdict == verdict::undecided && total_ratio >= 1 + 2 * threshold;
+  }
+
   /// Undecided, and with too much in doubt to pass a gate.
   [[nodiscard]] bool may_be_much_slower() const {
     return verdict == verdict::undecided &&

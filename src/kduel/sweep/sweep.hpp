@@ -10,9 +10,6 @@
 namespace kduel {
 
 inline constexpr std::size_t max_cases = 100'000;
-inline constexpr double default_budget_s = 5;
-inline constexpr double default_timeout_s = 30;
-inline constexpr std::uint64_t default_seed = 1;
 
 /// How a side's code is made. Paths are absolute, and lie in the working tree whatever the revision.
 struct build_spec {
