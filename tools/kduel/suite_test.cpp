@@ -80,6 +80,14 @@ TEST_F(suites, lay_a_crash_or_a_hang_to_its_benchmark_and_go_on) {
   EXPECT_THAT(last.err, AllOf(HasSubstr("did not finish"), HasSubstr("none of which failed apart")));
 }
 
+TEST_F(suites, are_not_measured_if_the_old_revisions_sweep_cannot_be_read) {
+  const std::string sweep = read("sweep.json");
+  write("sweep.json", "{ broken");
+  commit();
+  write("sweep.json", sweep);
+  EXPECT_THAT(expect(4, {"gate", "sweep.json", "--old", "main"}).err, HasSubstr("cannot be read in"));
+}
+
 TEST_F(suites, are_refused_where_they_could_not_be_judged) {
   EXPECT_THAT(expect(2, {"gate", "sweep.json"}).err, HasSubstr("needs --old"));
   EXPECT_THAT(expect(2, {"gate", "sweep.json", "--old", "main", "--check-only"}).err, HasSubstr("cannot take"));

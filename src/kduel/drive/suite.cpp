@@ -101,6 +101,8 @@ void settle(case_result& one) {
 suite_duel::suite_duel(session_options options, matched_sweep matched)
     : options_(std::move(options)), matched_(std::move(matched)) {
   refuse_other_options(options_);
+  // Built as the working tree's sweep says, both sides would have any change to "prepare".
+  if (!matched_.former_fault.empty()) { fail_unmeasured("{}", matched_.former_fault); }
   if (matched_.former && !matched_.former->suite) {
     fail_unmeasured(R"({} has no "suite" in {})", matched_.path.string(), options_.revisions.old_revision);
   }
