@@ -10,14 +10,15 @@
 
 namespace kduel {
 
-namespace {
 std::string demangled(std::string_view mangled) {
+  if (!mangled.starts_with("_Z")) { return without_file_tags(mangled); }  // or "f" would become "float"
   const std::string name = without_file_tags(mangled);
   const std::unique_ptr<char, decltype(&std::free)> plain(
       ::abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &std::free);
   return plain ? plain.get() : name;
 }
 
+namespace {
 /// The 24 in "24 bytes spill stores"; 0 if the line has no such words.
 std::int64_t number_before(std::string_view line, std::string_view words) {
   const std::size_t end = line.find(words);

@@ -5,6 +5,9 @@
 
 namespace kduel {
 
+/// A kernel's name as results give it, which is the same in every build.
+std::string demangled(std::string_view mangled);
+
 /// By architecture and mangled name.
 using kernel_table = std::map<std::pair<std::string, std::string>, kernel_facts>;
 

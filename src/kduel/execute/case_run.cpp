@@ -21,13 +21,18 @@ class case_run {
       planned_->depth == depth::timed ? time(group) : launch_again(group);
     }
     check_on_other_inputs(groups);
+    if (planned_->depth != depth::timed) { return; }
+    for (const auto& group : groups) {
+      for (const std::size_t side : group.members()) { timing_->list_work(side); }
+    }
   }
 
   void launch_each(std::span<const side_group> groups, launch_kind kind) {
     for (const auto& group : groups) {
       for (const std::size_t side : group.members()) {
         if (kind == launch_kind::profiled) { launches_->ask_side(side, protocol::set_up{}); }
-        launches_->launch(side, 1, kind, {});
+        const std::size_t wanted = kind == launch_kind::profiled ? planned_->soak.launches : 1;
+        launches_->launch(side, static_cast<int>(std::max<std::size_t>(wanted, 1)), kind, {});
       }
     }
   }
@@ -53,7 +58,7 @@ class case_run {
     launches_->ask_side(side, protocol::expect{{}, std::move(right)});
     const bool is_timed = input_set_ > 0 && planned_->depth == depth::timed;
     auto checked = launches_->launch(side, 1, is_timed ? launch_kind::fresh : launch_kind::first,
-                                     is_timed ? timing_->pacing_of(side) : pacing{timing_style::untimed});
+                                     is_timed ? timing_->fresh_pacing(side) : pacing{timing_style::untimed});
     launches_->inspect();
     return checked;
   }

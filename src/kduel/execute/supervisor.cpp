@@ -44,6 +44,7 @@ void settle(const planned_case& planned, case_result& result) {
     if (!is_live(side) || (old_side != nullptr && !is_live(*old_side))) { side.paired.reset(); }
     if (is_live(side)) { continue; }
     side.samples_s.clear();
+    side.launched.clear();
     side.median_s = side.host_s = side.before_each_s = side.collect_s = std::nullopt;
   }
 }

@@ -1,5 +1,6 @@
 #include <kduel/execute/timing.hpp>
 
+#include <kduel/compile/machine_code.hpp>
 #include <kduel/measure/pacing.hpp>
 #include <kduel/measure/sampler.hpp>
 #include <kduel/measure/shortcuts.hpp>
@@ -30,6 +31,10 @@ bool case_timing::is_on_device(std::size_t side) const {
   return launches_->planned().sides[side].where == abi::place::device;
 }
 
+bool case_timing::can_trace(std::size_t side) const {
+  return is_on_device(side) && result_->id.timing.timer == timer_mode::trace;
+}
+
 void case_timing::measure_floor(abi::place where) {
   const floor_time floor = launches_->ask_keeper(protocol::time_floor{where});
   result_->floor_s = rounded(floor.seconds);
@@ -45,6 +50,7 @@ void case_timing::prepare(std::size_t side) {
     launches_->launch(side, 1, launch_kind::plain, how);
     const launch_time again = launches_->take_times(side).back();
     timed.latest_s = timers_.corrected(again.seconds, how.style);
+    timed.was_traced = timed.was_traced || how.style == timing_style::traced;
     return again;
   };
   timed.own = timed.in_use =
@@ -172,6 +178,10 @@ void case_timing::time_pair(std::size_t old_side, std::size_t new_side) {
                        result_->id.timing.timer != timer_mode::wall;
   record(old_side, sampled.old_samples_s);
   record(new_side, sampled.new_samples_s);
+  if (compared.verdict != verdict::same) {
+    trace_some_more(old_side);
+    trace_some_more(new_side);
+  }
   if (sampled.has_tail) {
     compared.advice = fmt::format("its median passes, but some launches are slow, and total time is up {:.1f}%",
                                   100 * compared.total_ratio.value_or(1) - 100);
@@ -189,9 +199,35 @@ void case_timing::time_alone(std::size_t side) {
          sample({side}, [&](const sampling_rules& rules) { return sample_alone(*this, side, rules); }).new_samples_s);
 }
 
+/// A side that was timed in some other way has been traced once at most, which is too rough to explain a difference.
+void case_timing::trace_some_more(std::size_t side) {
+  timed_side& timed = sides_.at(side);
+  constexpr std::size_t samples_for_each = 40;
+  const std::size_t count = std::min<std::size_t>((timed.launches.size() - timed.paid_for) / samples_for_each, 8);
+  if (!can_trace(side) || timed.in_use.style == timing_style::traced || count == 0) { return; }
+  timed.paid_for = timed.launches.size();
+  timed.was_traced = true;
+  launches_->launch(side, static_cast<int>(count), launch_kind::plain, {timing_style::traced, timed.own.hold_s});
+  launches_->take_times(side);
+  launches_->inspect();
+  last_launched_ = side;
+}
+
+/// A launch that is too long to be worth repeating for the trace is traced here, where only a rough time is needed.
+pacing case_timing::fresh_pacing(std::size_t side) const {
+  const timed_side& timed = sides_.at(side);
+  return can_trace(side) && !timed.was_traced ? pacing{timing_style::traced, timed.own.hold_s} : timed.in_use;
+}
+
+void case_timing::list_work(std::size_t side) {
+  if (!can_trace(side)) { return; }
+  launched_list& listed = result_->sides[side].launched = launches_->ask_side(side, protocol::list_work{}).work;
+  for (auto& work : listed) { work.name = demangled(work.name); }
+}
+
 bool case_timing::was_slow_at_first(std::size_t side) {
   const timing_style style = pacing_of(side).style;
-  const double first_s = timers_.corrected(launches_->take_times(side).front().seconds, style);
+  const double first_s = timers_.corrected(launches_->take_times(side).front().seconds, fresh_pacing(side).style);
   last_launched_ = side;
   // The new inputs may simply be harder, so it must also be slow beside a second launch on them.
   return is_slow_at_first(first_s, sides_.at(side).typical_s, style) &&

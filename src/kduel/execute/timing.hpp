@@ -21,19 +21,24 @@ class case_timing final : private timer {
   void time_pair(std::size_t old_side, std::size_t new_side);
   void time_alone(std::size_t side);
 
-  /// How the side was last timed.
-  [[nodiscard]] pacing pacing_of(std::size_t side) const { return sides_.at(side).in_use; }
+  /// For the side's first launch on new inputs.
+  [[nodiscard]] pacing fresh_pacing(std::size_t side) const;
 
   /// Whether the side's earliest launch since it was last asked, on new inputs, took far longer than the others do.
   bool was_slow_at_first(std::size_t side);
+
+  /// Records what the side put on the GPU. It comes last, so that every traced launch counts.
+  void list_work(std::size_t side);
 
  private:
   struct timed_side {
     pacing own;
     pacing in_use;
+    bool was_traced = false;
     double latest_s = 0;
     double typical_s = 0;
     std::vector<launch_time> launches;
+    std::size_t paid_for = 0;  // how many of `launches` have earned traced ones already
     std::vector<double> held_samples_s;
   };
 
@@ -45,7 +50,11 @@ class case_timing final : private timer {
   double now() override { return seconds_now(); }
   bool is_throttled() override;
 
+  /// How the side was last timed.
+  [[nodiscard]] pacing pacing_of(std::size_t side) const { return sides_.at(side).in_use; }
   [[nodiscard]] bool is_on_device(std::size_t side) const;
+  [[nodiscard]] bool can_trace(std::size_t side) const;
+  void trace_some_more(std::size_t side);
   [[nodiscard]] bool needs_rehearsal(std::size_t side) const;
   void pin(const std::vector<std::size_t>& sides, bool pinned);
 

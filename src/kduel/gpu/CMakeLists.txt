@@ -1,4 +1,4 @@
-kduel_stage(gpu SOURCES device_memory.cpp devices.cpp gpu_machine.cpp gpu_queue.cpp kernels.cu trace.cpp
+kduel_stage(gpu SOURCES device_memory.cpp devices.cpp gpu_machine.cpp gpu_queue.cpp kernels.cu occupancy.cpp trace.cpp
             USES kduel_measure CUDA::cudart_static ${CMAKE_DL_LIBS})
 
 # Only its headers are needed to build. Without them there is no "trace" timer.

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <array>
 #include <mutex>
+#include <set>
 #include <utility>
 
 namespace kduel::gpu {
@@ -47,6 +48,7 @@ void check_cupti(CUptiResult status) {
 struct delivery {
   std::mutex guard;
   std::vector<activity_record> records;
+  std::set<std::string, std::less<>> names;
   bool is_whole = true;
 };
 
@@ -55,23 +57,57 @@ delivery& delivered() {
   return *kept;
 }
 
+std::string_view copy_name(std::uint8_t direction) {
+  switch (direction) {
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOD:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOA: return "copy from the host";
+    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOH:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_ATOH: return "copy to the host";
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOH: return "copy on the host";
+    case CUPTI_ACTIVITY_MEMCPY_KIND_PTOP: return "copy between GPUs";
+    default: return "copy on the GPU";
+  }
+}
+
 template <class Record>
-activity_record span_of(const CUpti_Activity* any) {
-  const auto* record = reinterpret_cast<const Record*>(any);
-  return {activity_record::kind::work, record->start, record->end};
+activity_record read_transfer(const CUpti_Activity* any) {
+  const auto* moved = reinterpret_cast<const Record*>(any);
+  activity_record record{activity_record::kind::work,
+                         moved->start,
+                         moved->end,
+                         "fill",
+                         {.kind = work_kind::fill, .bytes = static_cast<std::int64_t>(moved->bytes)}};
+  if constexpr (requires { moved->copyKind; }) {
+    record.name = copy_name(moved->copyKind);
+    record.shape.kind = work_kind::copy;
+  }
+  return record;
+}
+
+/// CUPTI does not say how long its own copy of a name lasts.
+std::string_view kept_name(const char* given) {
+  const std::string_view name = given != nullptr ? given : "";
+  auto& names = delivered().names;
+  const auto found = names.find(name);
+  return found != names.end() ? *found : *names.emplace(name).first;
 }
 
 // Later releases add members at the ends of these records, and keep the ones that are read here in place.
 activity_record read_record(const CUpti_Activity* any) {
-  if (any->kind == CUPTI_ACTIVITY_KIND_MEMSET) { return span_of<CUpti_ActivityMemset4>(any); }
-  if (any->kind == CUPTI_ACTIVITY_KIND_MEMCPY) { return span_of<CUpti_ActivityMemcpy5>(any); }
-  if (any->kind == CUPTI_ACTIVITY_KIND_MEMCPY2) { return span_of<CUpti_ActivityMemcpyPtoP4>(any); }
-  activity_record record = span_of<CUpti_ActivityKernel9>(any);
+  if (any->kind == CUPTI_ACTIVITY_KIND_MEMSET) { return read_transfer<CUpti_ActivityMemset4>(any); }
+  if (any->kind == CUPTI_ACTIVITY_KIND_MEMCPY) { return read_transfer<CUpti_ActivityMemcpy5>(any); }
+  if (any->kind == CUPTI_ACTIVITY_KIND_MEMCPY2) { return read_transfer<CUpti_ActivityMemcpyPtoP4>(any); }
   const auto* kernel = reinterpret_cast<const CUpti_ActivityKernel9*>(any);
-  record.blocks = std::uint64_t{1} * kernel->gridX * kernel->gridY * kernel->gridZ;
-  const std::string_view name = kernel->name != nullptr ? kernel->name : "";
-  if (name == hold_kernel_name) { record.what = activity_record::kind::hold; }
-  if (name == end_mark_kernel_name) { record.what = activity_record::kind::end_mark; }
+  activity_record record{activity_record::kind::work,
+                         kernel->start,
+                         kernel->end,
+                         kept_name(kernel->name),
+                         {.grid = {kernel->gridX, kernel->gridY, kernel->gridZ},
+                          .block = {kernel->blockX, kernel->blockY, kernel->blockZ},
+                          .registers = kernel->registersPerThread,
+                          .shared_bytes = kernel->staticSharedMemory + kernel->dynamicSharedMemory}};
+  if (record.name == hold_kernel_name) { record.what = activity_record::kind::hold; }
+  if (record.name == end_mark_kernel_name) { record.what = activity_record::kind::end_mark; }
   return record;
 }
 

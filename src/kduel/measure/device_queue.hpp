@@ -1,8 +1,9 @@
 // The few things that timing needs of a GPU. The tests put a simulated one behind them.
 #pragma once
 
-#include <cstdint>
-#include <vector>
+#include <kduel/base/launched.hpp>
+
+#include <string_view>
 
 namespace kduel {
 
@@ -13,7 +14,8 @@ struct activity_record {
   kind what = kind::work;
   std::uint64_t start_ns = 0;
   std::uint64_t end_ns = 0;
-  std::uint64_t blocks = 0;
+  std::string_view name;  // as the linker knows it. It lasts as long as the process
+  work_shape shape;
 };
 
 enum class event_scope { every_stream, own_stream };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <kduel/base/clock.hpp>
+#include <kduel/measure/device_queue.hpp>
 
 #include <array>
 #include <cstdint>
@@ -27,7 +28,8 @@ struct launch_time {
   double before_each_s = 0;
   double collect_s = 0;
   bool hold_expired = false;
-  std::uint64_t most_blocks = 0;  // of any one kernel; known only when traced
+  std::uint64_t most_blocks = 0;      // of any one kernel; known only when traced
+  std::vector<activity_record> work;  // likewise, in the order in which it started. It stays in the player
 };
 
 /// What a GPU's timers are like.

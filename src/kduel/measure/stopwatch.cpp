@@ -11,25 +11,30 @@ namespace kduel {
 namespace {
 constexpr std::size_t calibration_launches = 80;
 
-/// From the first start to the last end between each hold and its end mark. A hold with no mark was not to be traced.
-std::vector<activity_record> spans_in(std::vector<activity_record> records) {
+/// The work between each hold and its end mark. A hold with no mark was not to be traced.
+std::vector<std::vector<activity_record>> launches_in(std::vector<activity_record> records) {
   using enum activity_record::kind;
   std::ranges::stable_sort(records, {}, &activity_record::start_ns);
-  std::vector<activity_record> spans;
-  activity_record span;
-  bool is_open = false;
-  for (const auto& record : records) {
-    if (record.what == hold) {
-      span = {};
-      is_open = true;
-    } else if (record.what == end_mark) {
-      if (std::exchange(is_open, false)) { spans.push_back(span); }
-    } else {
-      span = {work, span.end_ns == 0 ? record.start_ns : span.start_ns, std::max(span.end_ns, record.end_ns),
-              std::max(span.blocks, record.blocks)};
+  std::vector<std::vector<activity_record>> launches;
+  auto opened = records.end();
+  for (auto record = records.begin(); record != records.end(); ++record) {
+    if (record->what == hold) { opened = record; }
+    if (record->what == end_mark && opened != records.end()) {
+      launches.emplace_back(std::exchange(opened, records.end()) + 1, record);
     }
   }
-  return spans;
+  return launches;
+}
+
+/// A launch lasts from its first start to its last end.
+void fill_in(launch_time& timed, std::vector<activity_record> work) {
+  std::uint64_t span_ns = 0;
+  for (const auto& record : work) {
+    span_ns = std::max(span_ns, record.end_ns - work.front().start_ns);
+    timed.most_blocks = std::max(timed.most_blocks, static_cast<std::uint64_t>(volume(record.shape.grid)));
+  }
+  timed.seconds = static_cast<double>(span_ns) * 1e-9;
+  timed.work = std::move(work);
 }
 }  // namespace
 
@@ -62,14 +67,11 @@ std::shared_ptr<launch_time> stopwatch::time(const action& launch, pacing how) {
 void stopwatch::read_trace() {
   if (untraced_.empty()) { return; }
   const auto waiting = std::exchange(untraced_, {});
-  const auto spans = spans_in(queue_->take_activity());
-  if (spans.size() != waiting.size()) {
+  auto launches = launches_in(queue_->take_activity());
+  if (launches.size() != waiting.size()) {
     throw std::runtime_error(R"(the trace lacks some launches; if another tool uses CUPTI, give "timer": "events")");
   }
-  for (std::size_t i = 0; i < spans.size(); ++i) {
-    waiting[i]->seconds = static_cast<double>(spans[i].end_ns - spans[i].start_ns) * 1e-9;
-    waiting[i]->most_blocks = spans[i].blocks;
-  }
+  for (std::size_t i = 0; i < launches.size(); ++i) { fill_in(*waiting[i], std::move(launches[i])); }
 }
 
 void stopwatch::drop_trace() {

@@ -20,10 +20,10 @@ class fake_gpu final : public device_queue {
   static constexpr std::uint64_t own_events_ns = 2200;
   static constexpr std::uint64_t every_events_ns = 2700;
 
-  void run(int stream, std::uint64_t nanoseconds, std::uint64_t blocks = 1) {
+  void run(int stream, std::uint64_t nanoseconds, std::int64_t blocks = 1) {
     const std::uint64_t start = std::max(free_at_[stream], now_);
     free_at_[stream] = start + nanoseconds + (is_tracing_ ? blocks / 10 : 0);
-    if (is_tracing_) { records_.push_back({work, start, free_at_[stream], blocks}); }
+    if (is_tracing_) { records_.push_back({work, start, free_at_[stream], "k", {.grid = {blocks, 1, 1}}}); }
   }
 
   /// As cudaStreamSynchronize does, which cannot return before a hold has expired.
@@ -118,7 +118,10 @@ TEST_F(timing, gives_each_launch_its_own_records_when_the_trace_is_read_late) {
     gpu.run(0, 50'000);
   }
   watch.time([] {}, {});  // which switches the trace off
-  for (std::size_t i = 0; i < launches.size(); ++i) { EXPECT_NEAR(launches[i]->seconds, 1e-6 * (i + 1), 1e-12); }
+  for (std::size_t i = 0; i < launches.size(); ++i) {
+    EXPECT_NEAR(launches[i]->seconds, 1e-6 * (i + 1), 1e-12);
+    EXPECT_EQ(launches[i]->work.size(), 1U);
+  }
 }
 
 TEST_F(timing, fails_where_the_trace_lacks_a_record) {

@@ -1,5 +1,6 @@
 #include <kduel/player/contender.hpp>
 
+#include <kduel/gpu/occupancy.hpp>
 #include <kduel/player/loader.hpp>
 #include <kduel/player/processors.hpp>
 
@@ -16,6 +17,28 @@ constexpr std::array<std::uint8_t, 2> poisons{0xa5, 0x5a};
 
 /// For the launch that becomes the right answer, so that what nobody wrote cannot agree.
 constexpr std::uint8_t oracle_poison = 0x3c;
+
+/// A pushed range covers only its own thread. The started ones cover all, since a library may launch from another.
+class profiled_range {
+ public:
+  profiled_range(const std::string& title, const std::string& side)
+      : started_{nvtxRangeStartA("kduel"), nvtxRangeStartA(protocol::range_of_side(side).c_str())} {
+    nvtxRangePushA("kduel");
+    nvtxRangePushA(fmt::format("{} {}", title, side).c_str());
+  }
+  profiled_range(const profiled_range&) = delete;
+  profiled_range& operator=(const profiled_range&) = delete;
+
+  ~profiled_range() {
+    for (const auto range : started_) {
+      nvtxRangePop();
+      nvtxRangeEnd(range);
+    }
+  }
+
+ private:
+  std::array<nvtxRangeId_t, 2> started_;
+};
 }  // namespace
 
 contender::contender(workbench& bench, protocol::open_side opened)
@@ -96,17 +119,17 @@ void contender::launch_checked(const protocol::launch& wanted, protocol::launche
   report.checked.tolerance_used = std::max(report.checked.tolerance_used, most_used);
 }
 
-void contender::launch_for_profiler() {
+/// Any launches before the last only warm the side up.
+void contender::launch_for_profiler(bool is_last) {
   buffers_.at(where_).reset_outputs(poisons[0]);
   bench_->enter(phase::launch);
   run_step(variant_stage::before_each, steps_, pointers_);
   prepare_cache(false);
   bench_->machine_at(where_).finish();
-  nvtxRangePushA("kduel");
-  nvtxRangePushA(fmt::format("{} {}", opened_.id.title(), opened_.side).c_str());
-  run_step(variant_stage::launch, steps_, pointers_);
-  nvtxRangePop();
-  nvtxRangePop();
+  {
+    const auto marked = is_last ? std::make_unique<profiled_range>(opened_.id.title(), opened_.side) : nullptr;
+    run_step(variant_stage::launch, steps_, pointers_);
+  }
   run_step(variant_stage::collect, steps_, pointers_);
 }
 
@@ -134,7 +157,7 @@ void contender::launch_for_sanitizer() {
 protocol::launched contender::launch(const protocol::launch& wanted) {
   protocol::launched report;
   if (wanted.kind == launch_kind::profiled || wanted.kind == launch_kind::sanitized) {
-    wanted.kind == launch_kind::profiled ? launch_for_profiler() : launch_for_sanitizer();
+    wanted.kind == launch_kind::profiled ? launch_for_profiler(wanted.count == 1) : launch_for_sanitizer();
     return report;
   }
   while (report.count < wanted.count && report.checked.mismatch.empty() && report.checked.for_own_check.empty()) {
@@ -148,8 +171,19 @@ protocol::launched contender::launch(const protocol::launch& wanted) {
 std::vector<launch_time> contender::take_times() {
   bench_->at(where_).times.read_trace();
   std::vector<launch_time> times;
-  for (const auto& one : std::exchange(times_, {})) { times.push_back(*one); }
+  for (const auto& one : std::exchange(times_, {})) {
+    log_.add(std::exchange(one->work, {}));
+    times.push_back(*one);
+  }
   return times;
+}
+
+launched_list contender::list_work() const {
+  launched_list listed = log_.typical();
+  for (auto& work : listed) {
+    if (work.kind == work_kind::kernel) { work.occupancy = gpu::occupancy_of(work); }
+  }
+  return listed;
 }
 
 }  // namespace kduel

@@ -2,6 +2,7 @@
 // compare.
 #pragma once
 
+#include <kduel/measure/launch_log.hpp>
 #include <kduel/player/case_buffers.hpp>
 #include <kduel/player/step_runner.hpp>
 
@@ -19,6 +20,9 @@ class contender {
 
   std::vector<launch_time> take_times();
 
+  /// Of the traced launches whose times have been taken.
+  [[nodiscard]] launched_list list_work() const;
+
  private:
   /// By place, and then by buffer.
   using buffer_pointers = std::map<abi::place, std::vector<void*>>;
@@ -26,7 +30,7 @@ class contender {
   double run_step(abi::variant_stage stage, step_runner& runner, const buffer_pointers& pointers);
   void prepare_cache(bool is_fresh);
   void launch_checked(const protocol::launch& wanted, protocol::launched& report);
-  void launch_for_profiler();
+  void launch_for_profiler(bool is_last);
   void launch_for_sanitizer();
 
   workbench* bench_;
@@ -40,6 +44,7 @@ class contender {
   std::optional<answer> right_;
   std::size_t launches_ = 0;
   std::vector<std::shared_ptr<launch_time>> times_;
+  launch_log log_;
 };
 
 }  // namespace kduel

@@ -135,6 +135,7 @@ class player {
 
   launched handle(const launch& asked) { return sides_.at(asked.side).launch(asked); }
   launch_times handle(const take_times& asked) { return {sides_.at(asked.side).take_times()}; }
+  work_list handle(const list_work& asked) { return {sides_.at(asked.side).list_work()}; }
 
   std::shared_ptr<pulse> doing_ = map_pulse(player_pulse);
   workbench bench_;

@@ -1,7 +1,8 @@
 // A message is the JSON list [its position in the variant, its members].
 #include <kduel/protocol/messages.hpp>
 
-#include <kduel/base/json.hpp>
+#include <kduel/base/digest.hpp>
+#include <kduel/base/launched_json.hpp>
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define KDUEL_EMPTY_RECORD(Type)      \
@@ -57,6 +58,7 @@ KDUEL_RECORD(case_opened, buffers, is_sanitized)
 KDUEL_RECORD(answer_kept, right, impossible)
 KDUEL_RECORD(launched, count, checked, notes, used_threads)
 KDUEL_RECORD(launch_times, times)
+KDUEL_RECORD(work_list, work)
 KDUEL_RECORD(pinned, core)
 KDUEL_RECORD(thrown, message, is_skip)
 KDUEL_RECORD(block_wanted, name, bytes)
@@ -82,6 +84,7 @@ KDUEL_RECORD(set_up, side)
 KDUEL_RECORD(expect, side, right)
 KDUEL_RECORD(launch, side, count, kind, how)
 KDUEL_RECORD(take_times, side)
+KDUEL_RECORD(list_work, side)
 
 namespace {
 template <class Message>
@@ -100,6 +103,8 @@ void decode_any(std::string_view line, std::variant<Kinds...>& message) {
   ((position++ == wanted ? from_json(list.at(1), message.template emplace<Kinds>()) : void()), ...);
 }
 }  // namespace
+
+std::string range_of_side(const std::string& label) { return "side_" + digest_of({label}).substr(0, 12); }
 
 std::string encode(const request& message) { return encode_any(message); }
 std::string encode(const reply& message) { return encode_any(message); }

@@ -64,6 +64,10 @@ struct launch_times {
   std::vector<launch_time> times;
 };
 
+struct work_list {
+  launched_list work;
+};
+
 struct pinned {
   int core = -1;
 };
@@ -207,6 +211,9 @@ struct expect {
 enum class launch_kind { plain, first, fresh, profiled, sanitized };
 constexpr auto names_of(launch_kind /*tag*/) { return std::array{"plain", "first", "fresh", "profiled", "sanitized"}; }
 
+/// The NVTX range around a `profiled` launch. A label may hold anything, so a digest stands for it.
+std::string range_of_side(const std::string& label);
+
 struct launch {
   using reply = launched;
   std::string side;
@@ -221,12 +228,18 @@ struct take_times {
   std::string side;
 };
 
+/// What a typical one of the side's traced launches put on the GPU.
+struct list_work {
+  using reply = work_list;
+  std::string side;
+};
+
 using request = std::variant<list_devices, list_workloads, outline_cases, start_device, try_trace, pin, forget_blocks,
                              close_case, open_keeper, generate, keep_answer, vet_tolerances, run_own_checks, inspect,
-                             time_floor, open_side, set_up, expect, launch, take_times, block_granted>;
+                             time_floor, open_side, set_up, expect, launch, take_times, list_work, block_granted>;
 
 using reply = std::variant<done, remark, device_list, workload_list, outline_list, case_opened, answer_kept, floor_time,
-                           launched, launch_times, pinned, thrown, block_wanted, block_made>;
+                           launched, launch_times, work_list, pinned, thrown, block_wanted, block_made>;
 
 std::string encode(const request& message);
 std::string encode(const reply& message);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <kduel/base/case_id.hpp>
+#include <kduel/base/launched.hpp>
 #include <kduel/compile/build_facts.hpp>
 #include <kduel/stats/stored.hpp>
 
@@ -85,6 +86,7 @@ struct side_result {
   std::optional<double> host_s;  // that a device variant takes to queue its work
   std::optional<double> before_each_s;
   std::optional<double> collect_s;
+  launched_list launched;  // empty for host code, and unless the timer is the trace
 
   std::optional<double> median_s;  // absent unless the side was right, and timed
   std::vector<double> samples_s;

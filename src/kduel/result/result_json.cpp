@@ -1,5 +1,6 @@
 #include <kduel/result/result_json.hpp>
 
+#include <kduel/base/launched_json.hpp>
 #include <kduel/stats/order.hpp>
 
 #include <cmath>
@@ -97,6 +98,7 @@ void to_json(json& object, const side_result& side) {
   write_member(object, "failed_run", side.failed_run);
   write_member(object, "stated", side.stated);
   write_flag(object, "time_is_mean", side.time_is_mean);
+  write_member(object, "launched", side.launched);
   write_member(object, "run_medians_s", side.run_medians_s);
   object["samples_s"] = side.samples_s;
 }
@@ -123,6 +125,7 @@ void from_json(const json& object, side_result& side) {
   read_member(object, "failed_run", side.failed_run);
   read_member(object, "stated", side.stated);
   read_member(object, "time_is_mean", side.time_is_mean);
+  read_member(object, "launched", side.launched);
   read_member(object, "run_medians_s", side.run_medians_s);
   read_member(object, "samples_s", side.samples_s);
   require_times(side.samples_s);
