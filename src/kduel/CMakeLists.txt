@@ -7,3 +7,7 @@ find_package(Threads REQUIRED)
 foreach(stage base sweep compile stats check measure gpu result judge protocol plan player execute drive report)
   add_subdirectory(${stage})
 endforeach()
+
+# A player's code also goes into the library that a Python interpreter loads.
+set_target_properties(kduel_base kduel_sweep kduel_stats kduel_check kduel_check_device kduel_measure kduel_gpu
+                      kduel_protocol kduel_player PROPERTIES POSITION_INDEPENDENT_CODE ON)
