@@ -46,6 +46,7 @@ exit_code list(const arguments& given) {
   roster players;
   std::vector<std::shared_ptr<const side_code>> modules;
   for (const module_set built(sweeps, places, players, 0); const auto& module : built.all()) {
+    if (!module.built.fault.empty()) { fail_unmeasured("{}", module.built.fault); }
     modules.push_back(module.code);
   }
   for (const auto& name : sweeps.empty() ? bundled_workloads() : strings{}) {

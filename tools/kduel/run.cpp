@@ -61,6 +61,7 @@ exit_code run_sweeps(const arguments& given) {
   }
   if (given.dry_run) {
     list_cases(running.plan().cases);
+    running.require_built();
     return exit_code::fine;
   }
 

@@ -85,7 +85,8 @@ TEST_F(suites, are_not_measured_if_the_old_revisions_sweep_cannot_be_read) {
   write("sweep.json", "{ broken");
   commit();
   write("sweep.json", sweep);
-  EXPECT_THAT(expect(4, {"gate", "sweep.json", "--old", "main"}).err, HasSubstr("cannot be read in"));
+  EXPECT_THAT(expect(4, {"gate", "sweep.json", "--old", "main"}).err,
+              AllOf(HasSubstr("cannot be read in"), Not(HasSubstr("stood in"))));
 }
 
 TEST_F(suites, are_refused_where_they_could_not_be_judged) {

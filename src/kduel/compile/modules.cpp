@@ -119,12 +119,36 @@ std::string identity_of(const built_module& module) {
   }
   return digest_of(parts);
 }
+
+/// With no objects, the module is a prebuilt one.
+void finish(std::vector<step_output> objects, const std::string& arch, const cache_folder& cache,
+            built_module& module) {
+  const bool is_prebuilt = objects.empty();
+  module.files = make_loadable(is_prebuilt ? module.side.spec.module : link(std::move(objects), arch, cache, module),
+                               module.side, cache);
+  std::map<fs::path, std::string> loaded;
+  for (const auto& [file, stamp] : module.files.stamps) {
+    if (is_prebuilt || file != module.files.module) { loaded[file] = state_of(file); }
+  }
+  record(loaded, cache, module);
+  add_loaded_code(loaded, module);
+  module.identity = identity_of(module);
+}
 }  // namespace
+
+void built_module::attempt(const std::function<void()>& step) {
+  try {
+    if (fault.empty()) { step(); }
+  } catch (const failure& problem) {
+    if (problem.code() != exit_code::not_measured) { throw; }
+    fault = problem.what();
+  }
+}
 
 std::vector<built_module> build_modules(const std::vector<located_build>& sides, const std::string& arch,
                                         const cache_folder& cache) {
   std::vector<std::pair<std::size_t, std::size_t>> jobs;
-  std::vector<std::vector<step_output>> objects(sides.size());
+  std::vector<std::vector<std::shared_future<step_output>>> objects(sides.size());
   for (std::size_t side = 0; side < sides.size(); ++side) {
     objects[side].resize(sides[side].spec.sources.size());
     for (std::size_t source = 0; source < objects[side].size(); ++source) { jobs.emplace_back(side, source); }
@@ -132,25 +156,23 @@ std::vector<built_module> build_modules(const std::vector<located_build>& sides,
   for_each_in_parallel(jobs.size(), usable_cores(), [&](std::size_t job) {
     const auto [side, source] = jobs[job];
     const build_spec& spec = sides[side].spec;
-    const command tool = uncompressed(compile_command(sides[side], spec.sources[source], arch, cache), spec);
-    objects[side][source] =
-        run_cached(tool, step_kind::compile, spec, describe_source(sides[side], spec.sources[source]), cache);
+    std::promise<step_output> compiled;
+    objects[side][source] = compiled.get_future();
+    try {
+      const command tool = uncompressed(compile_command(sides[side], spec.sources[source], arch, cache), spec);
+      compiled.set_value(
+          run_cached(tool, step_kind::compile, spec, describe_source(sides[side], spec.sources[source]), cache));
+    } catch (const failure&) { compiled.set_exception(std::current_exception()); }
   });
 
   std::vector<built_module> modules(sides.size());
   for_each_in_parallel(sides.size(), usable_cores(), [&](std::size_t i) {
-    built_module& module = modules[i];
-    module.side = sides[i];
-    const bool is_prebuilt = objects[i].empty();
-    module.files =
-        make_loadable(is_prebuilt ? sides[i].spec.module : link(objects[i], arch, cache, module), sides[i], cache);
-    std::map<fs::path, std::string> loaded;
-    for (const auto& [file, stamp] : module.files.stamps) {
-      if (is_prebuilt || file != module.files.module) { loaded[file] = state_of(file); }
-    }
-    record(loaded, cache, module);
-    add_loaded_code(loaded, module);
-    module.identity = identity_of(module);
+    modules[i].side = sides[i];
+    modules[i].attempt([&] {
+      std::vector<step_output> compiled;
+      for (const auto& object : objects[i]) { compiled.push_back(object.get()); }
+      finish(std::move(compiled), arch, cache, modules[i]);
+    });
   });
   return modules;
 }

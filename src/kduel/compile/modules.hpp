@@ -27,9 +27,15 @@ struct built_module {
 
   /// Compiled files that lie in another repository which has uncommitted changes, so that no revision covers them.
   strings uncovered;
+
+  /// Why it could not be built, with the compiler's words. Nothing but `side` holds then.
+  std::string fault;
+
+  /// Does one step of its build, unless an earlier one failed. A failure that is not bad input becomes the `fault`.
+  void attempt(const std::function<void()>& step);
 };
 
-/// Compiles in parallel, and through the cache.
+/// Compiles in parallel, and through the cache. A side that fails has a `fault`, and the rest go on.
 std::vector<built_module> build_modules(const std::vector<located_build>& sides, const std::string& arch,
                                         const cache_folder& cache);
 

@@ -1,6 +1,7 @@
 #include <kduel/drive/code.hpp>
 
 #include <kduel/base/console.hpp>
+#include <kduel/compile/git.hpp>
 #include <kduel/compile/toolchain.hpp>
 
 #include <algorithm>
@@ -8,10 +9,17 @@
 namespace kduel {
 
 namespace {
-/// That of a bundled module is told apart by having no folder.
-build_spec spec_of(const matched_sweep& owner, const side_spec& side, const named_values& axes) {
-  if (is_bundled(side.build)) { return {.module = bundled_module(owner.swept.workload)}; }
-  return with_macros(side.build, axes, owner.swept.macro_axes);
+constexpr std::size_t longest_cause = 300;
+
+/// The first line, and the first of the tool's own that speaks of an error.
+std::string in_one_line(const std::string& fault) {
+  const strings lines = split(fault, '\n');
+  const auto cause = std::ranges::find_if(lines.begin() + 1, lines.end(), [](const std::string& line) {
+    return line.find("error") != std::string::npos || line.find("undefined") != std::string::npos;
+  });
+  if (lines.size() == 1) { return lines.front(); }
+  return lines.front() + " " +
+         without_absolute_paths(trim(cause == lines.end() ? lines.back() : *cause)).substr(0, longest_cause);
 }
 
 void add_new(strings& list, const strings& more) {
@@ -19,22 +27,41 @@ void add_new(strings& list, const strings& more) {
 }
 }  // namespace
 
+build_spec spec_of(const matched_sweep& owner, const side_spec& side, const named_values& axes) {
+  if (is_bundled(side.build)) { return {.module = bundled_module(owner.swept.workload)}; }
+  return with_macros(side.build, axes, owner.swept.macro_axes);
+}
+
 const cache_folder& locator::cache() { return cache_ ? *cache_ : cache_.emplace(); }
 
 located_build locator::locate_side(const build_spec& spec) {
   build_spec files = spec;
   files.defines.clear();
-  auto found = std::ranges::find(located_, files, &std::pair<build_spec, located_build>::first);
+  auto found = std::ranges::find(located_, files, &decltype(located_)::value_type::first);
   if (found == located_.end()) {
-    found = located_.emplace(found, files, locate(files, cache()));
-    for (const auto& notice : found->second.notices) {
+    found = located_.emplace(found, files, std::async(std::launch::deferred, [&] { return locate(files, cache()); }));
+    for (const auto& notice : found->second.get().notices) {
       tell(notice);
       notices_.push_back(notice);
     }
   }
-  located_build side = found->second;
+  located_build side = found->second.get();
   side.spec.defines = spec.defines;
   return side;
+}
+
+const locator::dated_commit& locator::commit_of(const build_spec& spec, const std::string& workload) {
+  const fs::path home = is_bundled(spec) ? bundled_sources(workload) : anchor_of(spec);
+  const auto [found, is_new] = commits_.try_emplace({home, spec.revision});
+  if (auto& [commit, date] = found->second; is_new) {
+    if (spec.revision.empty()) {
+      commit = git::describe_working_tree(home);
+    } else if (const auto repository = git::repository_of(home)) {
+      commit = git::resolve(*repository, spec.revision);
+    }
+    date = git::date_of(home, commit.substr(0, commit.find('-')));
+  }
+  return found->second;
 }
 
 std::shared_ptr<const side_code> load_code(std::string name, loadable files, roster& players) {
@@ -44,6 +71,12 @@ std::shared_ptr<const side_code> load_code(std::string name, loadable files, ros
 }
 
 module_set::module_set(const std::vector<matched_sweep>& sweeps, locator& places, roster& players, int device)
+    : module_set(sweeps, places, players, [&](const std::vector<located_build>& sides) {
+        const bool cuda = std::ranges::any_of(sides, uses_cuda, &located_build::spec);
+        return build_modules(sides, cuda ? players.arch_of(device) : "", places.cache());
+      }) {}
+
+module_set::module_set(const std::vector<matched_sweep>& sweeps, locator& places, roster& players, const builder& build)
     : players_(&players) {
   std::vector<located_build> to_build;
   for (const auto& one : sweeps) {
@@ -52,29 +85,20 @@ module_set::module_set(const std::vector<matched_sweep>& sweeps, locator& places
       for (const side_spec* side : one.sides()) {
         const build_spec spec = spec_of(one, *side, macros);
         if (std::ranges::count(entries_, spec, &entry::spec) > 0) { continue; }
-        entries_.push_back({spec});
-        if (!is_bundled(side->build)) {
-          to_build.push_back(one.swept.where.blame([&] { return places.locate_side(spec); }));
-        }
+        const auto made_at = one.swept.where.blame([&] { return places.commit_of(side->build, one.swept.workload); });
+        entry& added = entries_.emplace_back(entry{
+            spec, {}, std::make_shared<side_code>(side_code{.commit = made_at.commit, .commit_date = made_at.date})});
+        if (is_bundled(side->build)) { continue; }
+        added.built.attempt(
+            [&] { to_build.push_back(one.swept.where.blame([&] { return places.locate_side(spec); })); });
       }
     }
   }
-  const bool cuda = std::ranges::any_of(to_build, uses_cuda, &located_build::spec);
-  auto built = to_build.empty() ? std::vector<built_module>{}
-                                : build_modules(to_build, cuda ? players.arch_of(device) : "", places.cache());
-
+  auto built = to_build.empty() ? std::vector<built_module>{} : build(to_build);
   auto next_built = built.begin();
-  for (auto& [spec, module, code] : entries_) {
-    std::string name = spec.module.stem();
-    if (!spec.folder.empty()) {
-      module = std::move(*next_built++);
-      name = describe_source(module.side, spec.module.empty() ? module.side.spec.sources.front() : spec.module);
-    } else if (fs::exists(spec.module)) {
-      module = bundled(name);
-    } else {
-      fail_unmeasured("the bundled workload {0} has not been built: cmake --build build --target workload_{0}", name);
-    }
-    code = load_code(name, module.files, players);
+  for (auto& added : entries_) {
+    if (!added.spec.folder.empty() && added.built.fault.empty()) { added.built = std::move(*next_built++); }
+    load(added);
   }
   for (const auto& one : sweeps) {
     for (const auto& [old_side, new_side] : one.matchups) {
@@ -83,6 +107,33 @@ module_set::module_set(const std::vector<matched_sweep>& sweeps, locator& places
       require_includes_used(one, new_side, *old_side);
     }
   }
+}
+
+void module_set::load(entry& added) {
+  const build_spec& spec = added.spec;
+  built_module& module = added.built;
+  side_code& code = *added.code;
+  module.attempt([&] {
+    code.name = spec.module.stem();
+    if (!spec.folder.empty()) {
+      code.name = describe_source(module.side, spec.module.empty() ? module.side.spec.sources.front() : spec.module);
+    } else if (fs::exists(spec.module)) {
+      module = bundled(code.name);
+    } else {
+      fail_unmeasured("the bundled workload {0} has not been built: cmake --build build --target workload_{0}",
+                      code.name);
+    }
+    code.files = module.files;
+    code.workloads = players_->workloads_in(code);
+  });
+  if (!module.fault.empty()) { code.fault = in_one_line(module.fault); }
+}
+
+strings module_set::faults() const {
+  strings found;
+  for (const auto& one : entries_) { add_new(found, {one.built.fault}); }
+  std::erase(found, "");
+  return found;
 }
 
 void module_set::require_includes_used(const matched_sweep& owner, const side_spec& side,
@@ -94,7 +145,7 @@ void module_set::require_includes_used(const matched_sweep& owner, const side_sp
     if (owner.former && (is_at_top(owner.swept) || is_at_top(*owner.former))) { continue; }
     const auto reads_it = [&](const named_values& macros) {
       const built_module& module = of(owner, side, macros).built;
-      return module.used_includes.contains(module.side.follow(include));
+      return !module.fault.empty() || module.used_includes.contains(module.side.follow(include));
     };
     if (std::ranges::count(rival.build.includes, include) == 0 &&
         std::ranges::none_of(owner.macro_settings, reads_it)) {
@@ -133,6 +184,11 @@ build_difference module_set::difference(const matched_sweep& owner, const matchu
     };
     found.old_build = name(*match.old_side, before, "old");
     found.new_build = name(match.new_side, after, "new");
+    if (!before.fault.empty() || !after.fault.empty()) {
+      found.same_code = false;
+      add_new(found.files, {"(a build that failed)"});
+      continue;
+    }
     const strings files = differences_between(before, after);
     add_new(found.files, files);
     const bool is_known = !before.code_digest.empty() && !after.code_digest.empty();

@@ -1,7 +1,5 @@
 #include <kduel/drive/environment.hpp>
 
-#include <kduel/compile/git.hpp>
-
 #include <fmt/chrono.h>
 
 namespace kduel {
@@ -12,11 +10,6 @@ std::string cpu_model() {
     if (line.starts_with("model name")) { return std::string(trim(std::string_view(line).substr(line.find(':') + 1))); }
   }
   return {};
-}
-
-fs::path home_of(const matched_sweep& matched) {
-  const build_spec& spec = matched.matchups.front().new_side.build;
-  return is_bundled(spec) ? bundled_sources(matched.swept.workload) : anchor_of(spec);
 }
 
 std::string without_folders(const std::string& argument) {
@@ -32,14 +25,12 @@ std::string without_folders(const std::string& argument) {
 const char* version() { return KDUEL_VERSION; }
 
 environment describe_environment(const matched_sweep& first, locator& places) {
-  const build_spec& spec = first.matchups.front().new_side.build;
-  const std::string commit =
-      spec.revision.empty() ? git::describe_working_tree(home_of(first)) : places.locate_side(spec).commit;
+  const auto& [commit, date] = places.commit_of(first.matchups.front().new_side.build, first.swept.workload);
   return {.cpu = cpu_model(),
           .commit = commit,
           .tool = fmt::format("kduel {}", version()),
           .date = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
-          .commit_date = git::date_of(home_of(first), commit.substr(0, commit.find('-')))};
+          .commit_date = date};
 }
 
 std::string describe_command(const strings& arguments) {

@@ -61,8 +61,10 @@ session& revision_duels::session_for(std::size_t earlier, std::size_t later) {
   options.revisions.old_revision = commits_[earlier];
   options.revisions.new_revision = commits_[later];
   for (const auto& one : witnesses_) { options.only_cases.push_back(one.case_key); }
+  session_is_of_ = {};
+  session_.emplace(options, sweeps_of(options)).require_built();
   session_is_of_ = {earlier, later};
-  return session_.emplace(options, sweeps_of(options));
+  return *session_;
 }
 
 result revision_duels::measure(std::size_t earlier, std::size_t later) {

@@ -54,10 +54,32 @@ session::session(session_options options, std::vector<matched_sweep> sweeps)
   if (!options_.only_cases.empty()) {
     std::erase_if(cases, [&](const auto& one) { return !contains(options_.only_cases, portable_key(one.id)); });
   }
+  name_failed_builds(cases);
   plan_ = make_plan(std::move(cases), options_.shard);
 }
 
+void session::name_failed_builds(const std::vector<planned_case>& cases) const {
+  const strings faults = modules_.faults();
+  const auto can_run = [](const planned_side& side) {
+    return side.role == side_role::new_side && side.status == side_status::ok;
+  };
+  if (!faults.empty() &&
+      std::ranges::none_of(cases, [&](const auto& one) { return std::ranges::any_of(one.sides, can_run); })) {
+    fail_unmeasured("{}", join(faults, "\n"));
+  }
+  for (const auto& fault : faults) { tell(fault); }
+}
+
+void session::require_built() const {
+  for (const auto& planned : plan_.cases) {
+    for (const auto& side : planned.sides) {
+      if (side.code && !side.code->fault.empty()) { fail_unmeasured("{}: {}", planned.id.title(), side.code->fault); }
+    }
+  }
+}
+
 void session::require_known_axes() const {
+  if (!std::ranges::all_of(planners_, &planner::knows_axes)) { return; }
   strings known;
   strings whole_numbered;
   for (const auto& one : planners_) {
@@ -138,7 +160,7 @@ run_record session::identify() const {
 strings session::notices() const {
   strings all = places_.notices();
   for (const auto& one : sweeps_) {
-    if (!one.former_fault.empty()) { all.push_back(one.former_fault); }
+    if (!one.former_fault.empty()) { all.push_back("the working tree's sweep stood in, since " + one.former_fault); }
     const auto& [old_side, new_side] = one.matchups.front();
     if (!options_.revisions.old_revision.empty() && !old_side->variant.empty() && !new_side.variant.empty() &&
         old_side->variant != new_side.variant) {
@@ -157,7 +179,9 @@ result session::start() {
   result started{.complete = false, .activity = options_.activity, .depth = options_.cases.depth};
   started.command = describe_command(options_.arguments);
   started.environment = describe_environment(sweeps_.front(), places_);
-  started.environment.compiler = modules_.all().back().built.compiler;
+  for (const auto& module : modules_.all()) {
+    if (module.built.fault.empty()) { started.environment.compiler = module.built.compiler; }
+  }
   if (std::ranges::any_of(plan_.cases, &planned_case::needs_gpu)) {
     if (const auto* card = supervisor_.card()) {
       started.environment.gpu = card->name;
@@ -186,7 +210,12 @@ void session::measure_builds(result& into) {
   std::vector<costed_unit> units;
   for (std::size_t i = 0; i < sweeps_.size(); ++i) {
     if (!options_.build_cost && sweeps_[i].swept.limits.empty()) { continue; }
-    std::ranges::move(costed_units(sweeps_[i], build_sides_[i], planners_[i].workload().name, places_),
+    matched_sweep built = sweeps_[i];
+    std::erase_if(built.macro_settings, [&](const named_values& macros) {
+      return std::ranges::any_of(
+          built.sides(), [&](const side_spec* side) { return !modules_.code_of(built, *side, macros)->fault.empty(); });
+    });
+    std::ranges::move(costed_units(built, build_sides_[i], planners_[i].workload().name, places_),
                       std::back_inserter(units));
   }
   if (!units.empty()) {

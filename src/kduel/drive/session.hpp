@@ -35,6 +35,9 @@ class session {
   [[nodiscard]] const kduel::plan& plan() const { return plan_; }
   [[nodiscard]] bool has_old_sides() const;
 
+  /// Fails as not measured if a planned case needs a build that failed.
+  void require_built() const;
+
   /// Equal for two commits whose sides were built to the same code. Empty where that is not known.
   [[nodiscard]] std::string code_of(const std::string& commit) const;
 
@@ -49,6 +52,8 @@ class session {
 
  private:
   void require_known_axes() const;
+  /// Fails if they leave no new side to run.
+  void name_failed_builds(const std::vector<planned_case>& cases) const;
   [[nodiscard]] std::map<std::string, named_values> axis_defaults() const;
   void choose_timers(std::vector<planned_case>& cases);
   [[nodiscard]] run_record identify() const;

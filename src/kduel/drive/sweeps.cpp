@@ -51,8 +51,8 @@ class history {
     try {
       return text ? std::optional(parse_sweep(*text, *repository / name)) : std::nullopt;
     } catch (const failure& problem) {
-      matched_->former_fault = fmt::format("{} cannot be read in {}, so the working tree's stood in: {}", name.string(),
-                                           commit.substr(0, 12), problem.what());
+      matched_->former_fault =
+          fmt::format("{} cannot be read in {}: {}", name.string(), commit.substr(0, 12), problem.what());
       return std::nullopt;
     }
   }

@@ -18,6 +18,9 @@ struct side_code {
   std::string name;  // for people
   loadable files;
   std::vector<workload_type> workloads;
+  std::string fault;  // in one line, why it could not be built or loaded; it then registers nothing
+  std::string commit;
+  std::string commit_date;
 };
 
 /// A side as the result will have it, with what it takes to run it. One whose status is not `ok` is not run.

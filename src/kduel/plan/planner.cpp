@@ -112,11 +112,20 @@ std::shared_ptr<const side_code> planner::code_of(const side_spec& side, const n
   return known_->code_of(*matched_, side, axes);
 }
 
+std::shared_ptr<const side_code> planner::any_code_of(const side_spec& side) const {
+  for (const auto& macros : matched_->macro_settings) {
+    if (auto code = code_of(side, macros); code->fault.empty()) { return code; }
+  }
+  return nullptr;
+}
+
 void planner::find_workload() {
   const sweep& swept = matched_->swept;
   workload_.name = swept.workload;
   for (const side_spec* side : by_authority_) {
-    const auto code = code_of(*side, matched_->macro_settings.front());
+    const auto code = any_code_of(*side);
+    if (!code) { continue; }
+    knows_axes_ = true;
     strings names;
     for (const auto& one : code->workloads) { names.push_back(one.name); }
     if (workload_.name.empty() && names.size() > 1) {
@@ -132,12 +141,20 @@ void planner::find_workload() {
       if (std::ranges::count(workload_.axes, axis.name, &axis_type::name) == 0) { workload_.axes.push_back(axis); }
     }
   }
+  if (workload_.name.empty()) { workload_.name = matched_->path.stem(); }
   for (auto& macro : macro_types(swept)) {
     if (std::ranges::count(workload_.axes, macro.name, &axis_type::name) > 0) {
       swept.axes.find(macro.name)->where.refuse("the workload already has an axis of this name");
     }
     workload_.axes.push_back(std::move(macro));
   }
+}
+
+std::vector<swept_case> planner::cases() const {
+  if (knows_axes_) { return expand(matched_->swept, workload_.axes, options_->chosen); }
+  std::vector<swept_case> cases;
+  for (const auto& macros : matched_->macro_settings) { cases.push_back({macros}); }
+  return cases;
 }
 
 std::vector<planner::outlines> planner::outline(const std::vector<swept_case>& cases) const {
@@ -152,7 +169,8 @@ std::vector<planner::outlines> planner::outline(const std::vector<swept_case>& c
   for (const auto& [code, of_code] : numbers) {
     std::vector<named_values> wanted;
     for (const std::size_t number : of_code) { wanted.push_back(cases[number].axes); }
-    auto answers = known_->outline(*code, workload_.name, std::move(wanted));
+    auto answers = code->fault.empty() ? known_->outline(*code, workload_.name, std::move(wanted))
+                                       : std::vector(of_code.size(), case_outline{declaration::failed, code->fault});
     const workload_type* own = find_workload_in(*code, workload_.name);
     for (std::size_t i = 0; i < of_code.size(); ++i) {
       if (const auto axis = own != nullptr ? ignored_axis(workload_, *own, cases[of_code[i]].axes) : "";
@@ -177,7 +195,8 @@ std::shared_ptr<const side_code> planner::choose_keeper(const named_values& axes
     if (own.status == declaration::refused) { refuse(own.message); }
     if (own.status != declaration::fine) { continue; }
     // An old revision that failed must not let the new one say what is right. One that skips the case has no say.
-    if (outlined.at(keeper.get()).status == declaration::skipped) { keeper = code; }
+    const bool gives_way = !keeper->fault.empty() && !matched_->matchups.front().old_side;
+    if (gives_way || outlined.at(keeper.get()).status == declaration::skipped) { keeper = code; }
     const case_outline& kept = outlined.at(keeper.get());
     if (kept.status != declaration::fine || keeper == code) { continue; }
     if (const auto difference = buffer_difference(*keeper, kept, *code, own); !difference.empty()) {
@@ -249,7 +268,7 @@ planned_case planner::plan_one(const swept_case& wanted, const outlines& outline
   planned.sides = line_up(matched_->matchups, matched_->swept.renamed, variants_of);
   for (auto& side : planned.sides) {
     side.code = code_of(*side.spec, wanted.axes);
-    fill_in(side, kept.status == declaration::failed ? kept : outline_of(*side.spec));
+    fill_in(side, kept.status == declaration::failed && side.code->fault.empty() ? kept : outline_of(*side.spec));
   }
   if (matched_->former) {
     const case_outline& then = outline_of(*matched_->matchups.front().old_side);
@@ -263,6 +282,7 @@ void planner::require_known_variants(const std::vector<outlines>& outlined,
   for (const side_spec* side : by_authority_) {
     strings known;
     std::string code_name;
+    bool all_built = true;  // or a build that failed may be the one that has it
     const auto is_known = [&] { return contains(known, name_then(side->variant, matched_->swept.renamed, known)); };
     for (std::size_t number = 0; number < cases.size() && !side->variant.empty() && !is_known(); ++number) {
       const auto code = code_of(*side, cases[number].axes);
@@ -270,15 +290,17 @@ void planner::require_known_variants(const std::vector<outlines>& outlined,
         if (!contains(known, variant.name)) { known.push_back(variant.name); }
       }
       code_name = code->name;
+      all_built = all_built && code->fault.empty();
     }
-    if (!known.empty() && !is_known()) {
+    if (!known.empty() && !is_known() && all_built) {
       side->where.refuse(code_name + ": " + unknown_name("variant", side->variant, known));
     }
   }
 }
 
 void planner::add_cases_gone(const std::vector<swept_case>& cases, std::vector<planned_case>& planned) const {
-  const auto old_code = code_of(*matched_->matchups.front().old_side, matched_->macro_settings.front());
+  const auto old_code = any_code_of(*matched_->matchups.front().old_side);
+  if (!old_code) { return; }  // every case fails for that
   const auto& axes = find_workload_in(*old_code, workload_.name)->axes;
   for (const auto& gone : cases_gone(matched_->swept, cases, *matched_->former, axes, options_->chosen)) {
     planned.push_back(without_sides(gone));
@@ -287,7 +309,7 @@ void planner::add_cases_gone(const std::vector<swept_case>& cases, std::vector<p
 }
 
 std::vector<planned_case> planner::plan() const {
-  const auto cases = expand(matched_->swept, workload_.axes, options_->chosen);
+  const auto cases = this->cases();
   const auto outlined = outline(cases);
   require_known_variants(outlined, cases);
   std::vector<planned_case> planned;
@@ -298,6 +320,12 @@ std::vector<planned_case> planner::plan() const {
   demand_kept_variants(planned);
   if (matched_->former) { add_cases_gone(cases, planned); }
   return planned;
+}
+
+planned_case planner::plan_case(const swept_case& wanted) const {
+  const auto outlined = outline({wanted});
+  require_known_variants(outlined, {wanted});
+  return plan_one(wanted, outlined.front());
 }
 
 std::optional<planned_case> planner::plan_extra(const swept_case& wanted) const {

@@ -49,8 +49,14 @@ class planner {
   [[nodiscard]] const matched_sweep& matched() const { return *matched_; }
   [[nodiscard]] const workload_type& workload() const { return workload_; }
 
+  /// If no side could be built, the workload's axes are not known, and the cases have only the macros.
+  [[nodiscard]] bool knows_axes() const { return knows_axes_; }
+
   /// Every case of the sweep, and then those that only the old revision's sweep has.
   [[nodiscard]] std::vector<planned_case> plan() const;
+
+  /// One case by itself. Fails as bad input if the workload refuses it.
+  [[nodiscard]] planned_case plan_case(const swept_case& wanted) const;
 
   /// One more case, or none if the workload refuses it.
   [[nodiscard]] std::optional<planned_case> plan_extra(const swept_case& wanted) const;
@@ -60,6 +66,9 @@ class planner {
 
   void find_workload();
   [[nodiscard]] std::shared_ptr<const side_code> code_of(const side_spec& side, const named_values& axes) const;
+  /// Null if the side builds under no setting of the macros.
+  [[nodiscard]] std::shared_ptr<const side_code> any_code_of(const side_spec& side) const;
+  [[nodiscard]] std::vector<swept_case> cases() const;
   [[nodiscard]] std::vector<outlines> outline(const std::vector<swept_case>& cases) const;
   [[nodiscard]] planned_case without_sides(const swept_case& wanted) const;
   [[nodiscard]] planned_case plan_one(const swept_case& wanted, const outlines& outlined) const;
@@ -74,6 +83,7 @@ class planner {
   const case_options* options_;
   std::vector<const side_spec*> by_authority_;  // the side whose inputs, reference and defaults count comes first
   workload_type workload_;                      // with the axes of every side, and the macros
+  bool knows_axes_ = false;
 };
 
 }  // namespace kduel
