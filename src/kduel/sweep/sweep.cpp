@@ -188,6 +188,15 @@ void read_renames(const node& given, sweep& into) {
   }
 }
 
+void read_tuned(const node& given, sweep& into) {
+  if (given.one_or_more().empty()) { given.where.refuse("the list of axes to tune is empty"); }
+  std::set<std::string> taken;
+  for (const node* name : given.one_or_more()) {
+    if (!taken.insert(name->as_string()).second) { name->where.refuse("duplicate name"); }
+    into.tuned.emplace_back(name->as_string(), name->where);
+  }
+}
+
 void read_limits(const node& given, sweep& into) {
   for (const auto& member : given.members()) {
     const auto figure = member.key_where.blame([&] { return parse_name<build_figure>("limit", member.key); });
@@ -247,9 +256,9 @@ void read_quantity(const node* given, T (*parse)(const value&), std::optional<T>
 
 sweep parse_sweep(std::string_view text, const fs::path& path) {
   const node top = parse_document(text, path.string());
-  top.allow_keys(
-      with_build_keys({"workload", "old", "new", "axes", "zip", "exclude", "cases", "threshold", "cache", "timer",
-                       "seed", "budget", "timeout", "inputs", "limits", "builds", "renamed", "suite", "$schema"}));
+  top.allow_keys(with_build_keys({"workload",  "old",    "new",     "axes",  "zip",    "exclude", "cases",
+                                  "threshold", "cache",  "timer",   "seed",  "budget", "timeout", "inputs",
+                                  "limits",    "builds", "renamed", "suite", "tune",   "$schema"}));
   sweep read{.where = top.where, .workload_where = top.where};
   const fs::path folder = folder_of(path);
   read.build = read_build(top, {.folder = folder, .project = folder}, true);
@@ -275,6 +284,7 @@ sweep parse_sweep(std::string_view text, const fs::path& path) {
     }
   }
   if (const node* renames = top.find("renamed")) { read_renames(*renames, read); }
+  if (const node* tuned = top.find("tune")) { read_tuned(*tuned, read); }
   if (const node* limits = top.find("limits")) { read_limits(*limits, read); }
   if (const node* units = top.find("builds")) { read_units(*units, read); }
   return read;

@@ -102,7 +102,8 @@ struct sweep {
   strings macro_axes;
   std::vector<std::vector<std::pair<std::string, place>>> zips;
   std::vector<axis_set> excludes;
-  std::vector<case_entry> entries;  // at least one
+  std::vector<case_entry> entries;                   // at least one
+  std::vector<std::pair<std::string, place>> tuned;  // the axes that `kduel tune` chooses
 
   std::optional<std::uint64_t> seed;
   std::optional<double> budget_s;
