@@ -39,6 +39,17 @@ class trending : public sandbox {
   static side_result& first_side(result& stored) { return stored.cases.front().sides.front(); }
 };
 
+TEST_F(trending, orders_and_names_a_side_by_its_own_commits) {
+  const strings arguments = nights([](int night, result& stored) {
+    const int own = night * 7 % 40;
+    side_result& side = first_side(stored);
+    side.commit = fmt::format("lib{:02}", own);
+    side.commit_date = fmt::format("2026-01-01T00:{:02}:00Z", own);
+    *side.median_s *= own >= 12 ? 1.05 : 1;
+  });
+  EXPECT_THAT(expect(0, arguments).out, ::testing::AllOf(HasSubstr("lib11..lib12"), HasSubstr("1 step in 2 series")));
+}
+
 TEST_F(trending, names_the_commits_around_a_step_in_each_format) {
   strings arguments = nights([](int night, result& stored) {
     *first_side(stored).median_s *= night >= 25 ? 1.05 : 1;

@@ -18,8 +18,9 @@ class case_run {
     if (planned_->depth == depth::profiled) { return launch_each(groups, launch_kind::profiled); }
     for (const auto& group : groups) {
       check(group);
-      planned_->depth == depth::timed ? time(group) : launch_again(group);
+      if (!planned_->heat) { planned_->depth == depth::timed ? time(group) : launch_again(group); }
     }
+    if (planned_->heat) { race(groups, *planned_->heat); }
     check_on_other_inputs(groups);
     if (planned_->depth != depth::timed) { return; }
     for (const auto& group : groups) {
@@ -131,8 +132,7 @@ class case_run {
     }
   }
 
-  void time(const side_group& group) {
-    const auto members = group.members();
+  void prepare(const std::vector<std::size_t>& members) {
     abi::place where = abi::place::host;
     for (const std::size_t side : members) { where = std::max(where, planned_->sides[side].where); }
     if (!floor_at_ || where > *floor_at_) { timing_->measure_floor(floor_at_.emplace(where)); }
@@ -140,6 +140,22 @@ class case_run {
       timing_->prepare(side);
       if (members.size() > 2) { launches_->inspect(); }  // so that no more than two are ever suspected at once
     }
+  }
+
+  /// An old side is there only to give the answer.
+  void race(std::span<const side_group> groups, heat_kind kind) {
+    std::vector<std::size_t> members;
+    for (const auto& group : groups) { std::ranges::copy(group.members(), std::back_inserter(members)); }
+    prepare(members);
+    std::vector<std::size_t> entrants;
+    for (const std::size_t side : members) {
+      planned_->sides[side].role == side_role::new_side ? entrants.push_back(side) : timing_->time_alone(side);
+    }
+    if (!entrants.empty()) { timing_->time_heat(entrants, kind); }
+  }
+
+  void time(const side_group& group) {
+    prepare(group.members());
     bool leader_was_timed = false;
     for (const std::size_t side : group.followers) {
       leader_was_timed = leader_was_timed || is_duel(group, side);

@@ -19,15 +19,12 @@ void fail_side(side_result& side, side_status status, const std::string& message
   side.message = message;
 }
 
-/// Whether a side's outputs can be judged only with the help of another side's.
-bool needs_leader(const planned_case& planned) { return planned.oracle != oracle::reference || planned.like_old_side; }
-
 /// A side answers to its old side. Without one it answers to the first, or to itself where a reference is enough.
 std::size_t leader_of(std::size_t side, const planned_case& planned, const case_result& result) {
   if (const side_result* old_side = result.find_side(result.sides[side].against)) {
-    return is_live(*old_side) || needs_leader(planned) ? old_side - result.sides.data() : side;
+    return is_live(*old_side) || planned.needs_leader() ? old_side - result.sides.data() : side;
   }
-  if (result.sides[side].role == side_role::old_side || !needs_leader(planned)) { return side; }
+  if (result.sides[side].role == side_role::old_side || !planned.needs_leader()) { return side; }
   return std::ranges::find_if(result.sides, is_live) - result.sides.begin();
 }
 
@@ -89,6 +86,15 @@ const device_facts* supervisor::card() {
   return &devices[device_];
 }
 
+void supervisor::take_turn() {
+  if (turn_ || card() == nullptr) { return; }
+  // In /tmp and not the cache, since the turn is shared with other users.
+  turn_ = open_lock(fmt::format("/tmp/kduel-gpu-{}.lock", card()->uuid));
+  wait_for_lock(turn_, lock_kind::exclusive, "another kduel to finish with the GPU", gpu_wait_limit);
+  monitor_.emplace(card()->pci_id);
+  players_->most_sides = std::clamp<std::size_t>(card()->memory_bytes >> 32U, 2, players_->most_sides);
+}
+
 launch_setting supervisor::claim_gpu(const planned_case& planned, case_result& result) {
   launch_setting setting{.one_player = environment_variable("KDUEL_ONE_PLAYER") == "1"};
   if (!planned.needs_gpu()) { return setting; }
@@ -96,13 +102,7 @@ launch_setting supervisor::claim_gpu(const planned_case& planned, case_result& r
     for (auto& side : result.sides) { fail_side(side, side_status::error, "no GPU: " + players_->devices().why_none); }
     return setting;
   }
-  if (!turn_) {
-    // In /tmp and not the cache, since the turn is shared with other users.
-    turn_ = open_lock(fmt::format("/tmp/kduel-gpu-{}.lock", card()->uuid));
-    wait_for_lock(turn_, lock_kind::exclusive, "another kduel to finish with the GPU", gpu_wait_limit);
-    monitor_.emplace(card()->pci_id);
-    players_->most_sides = std::clamp<std::size_t>(card()->memory_bytes >> 32U, 2, players_->most_sides);
-  }
+  take_turn();
   return {device_, setting.one_player || !card()->can_share};
 }
 
@@ -164,7 +164,7 @@ case_result supervisor::measure(const planned_case& planned, std::size_t compari
 }
 
 void supervisor::look_for_other_processes() {
-  if (seconds_now() < next_look_) { return; }
+  if (!monitor_ || seconds_now() < next_look_) { return; }
   next_look_ = seconds_now() + 0.25;
   const auto others = monitor_->other_processes(players_->players_on_device());
   others_are_unknown_ = others_are_unknown_ || !others;

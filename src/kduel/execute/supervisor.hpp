@@ -12,6 +12,12 @@ class supervisor {
   /// The chosen GPU, or null if the machine has none. Fails as bad input if it has others but not this one.
   const device_facts* card();
 
+  /// Waits until no other kduel is using that GPU, and keeps them off it from then on. measure() does so itself.
+  void take_turn();
+
+  /// Adds to notices(), once the turn has been taken.
+  void look_for_other_processes();
+
   /// A side that is wrong, crashes, throws or hangs is named in the result, and the rest run again without it.
   /// `comparisons` are those of the whole plan.
   case_result measure(const planned_case& planned, std::size_t comparisons);
@@ -24,7 +30,6 @@ class supervisor {
   launch_setting claim_gpu(const planned_case& planned, case_result& result);
   void measure_batch(const planned_case& planned, std::vector<std::size_t> batch, launch_setting setting,
                      std::size_t comparisons, case_result& result);
-  void look_for_other_processes();
 
   roster* players_;
   int device_;

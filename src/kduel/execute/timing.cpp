@@ -115,7 +115,7 @@ void case_timing::pin(const std::vector<std::size_t>& sides, bool pinned) {
 }
 
 template <class Sample>
-duel case_timing::sample(const std::vector<std::size_t>& sides, Sample take) {
+auto case_timing::sample(const std::vector<std::size_t>& sides, Sample take) {
   const planned_case& planned = launches_->planned();
   sampling_rules rules{{planned.threshold, comparisons_}, planned.budget_s, planned.seed, planned.soak, true};
   timing_style style = timing_style::traced;
@@ -127,14 +127,14 @@ duel case_timing::sample(const std::vector<std::size_t>& sides, Sample take) {
   }
   // Events and the trace are on one scale, to within what cannot matter between sides so far apart.
   const double ratio = latest(sides.front()) / latest(sides.back());
-  const bool may_differ = style != timing_style::from_call && std::max(ratio, 1 / ratio) > 10;
+  const bool may_differ = sides.size() == 2 && style != timing_style::from_call && std::max(ratio, 1 / ratio) > 10;
   for (const std::size_t side : sides) {
     timed_side& timed = sides_.at(side);
     timed.in_use.style = is_on_device(side) && !may_differ ? style : timed.own.style;
   }
   pin(sides, true);
   const double start = now();
-  duel sampled = take(rules);
+  auto sampled = take(rules);
   result_->sampling_s = rounded(result_->sampling_s + now() - start);
   result_->throttled = result_->throttled || sampled.throttled;
   pin(sides, false);
@@ -197,6 +197,15 @@ void case_timing::time_pair(std::size_t old_side, std::size_t new_side) {
 void case_timing::time_alone(std::size_t side) {
   record(side,
          sample({side}, [&](const sampling_rules& rules) { return sample_alone(*this, side, rules); }).new_samples_s);
+}
+
+void case_timing::time_heat(const std::vector<std::size_t>& sides, heat_kind kind) {
+  const heat_times sampled =
+      sample(sides, [&](const sampling_rules& rules) { return sample_heat(*this, sides, rules, kind); });
+  result_->threshold = sampled.threshold;
+  for (std::size_t entrant = 0; entrant < sides.size(); ++entrant) {
+    record(sides[entrant], sampled.samples_s[entrant]);
+  }
 }
 
 /// A side that was timed in some other way has been traced once at most, which is too rough to explain a difference.

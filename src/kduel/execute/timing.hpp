@@ -20,6 +20,7 @@ class case_timing final : private timer {
 
   void time_pair(std::size_t old_side, std::size_t new_side);
   void time_alone(std::size_t side);
+  void time_heat(const std::vector<std::size_t>& sides, heat_kind kind);
 
   /// For the side's first launch on new inputs.
   [[nodiscard]] pacing fresh_pacing(std::size_t side) const;
@@ -59,7 +60,7 @@ class case_timing final : private timer {
   void pin(const std::vector<std::size_t>& sides, bool pinned);
 
   template <class Sample>
-  duel sample(const std::vector<std::size_t>& sides, Sample take);
+  auto sample(const std::vector<std::size_t>& sides, Sample take);
   void record(std::size_t side, const std::vector<double>& samples_s);
 
   launcher* launches_;

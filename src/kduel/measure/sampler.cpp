@@ -3,6 +3,7 @@
 #include <kduel/measure/schedule.hpp>
 #include <kduel/stats/evidence.hpp>
 #include <kduel/stats/order.hpp>
+#include <kduel/workload/rng.hpp>
 
 #include <numeric>
 
@@ -60,24 +61,32 @@ bool stays_throttled(timer& clock, const std::vector<std::size_t>& sides, const 
 
 /// `sample` is told for how long it must go on at least.
 template <class Sample>
-duel in_lasting_state(timer& clock, const std::vector<std::size_t>& sides, const sampling_rules& rules, Sample sample) {
+auto in_lasting_state(timer& clock, const std::vector<std::size_t>& sides, const sampling_rules& rules, Sample sample) {
   const double watch_until = clock.now() + (rules.may_throttle ? throttle_onset_s(rules) : 0);
   warm_up(clock, sides, rules.budget_s);
   if (!stays_throttled(clock, sides, rules, 0)) {
-    duel sampled = sample(0.0);
+    auto sampled = sample(0.0);
     if (!stays_throttled(clock, sides, rules, watch_until)) { return sampled; }
   }
-  duel sampled = sample(throttle_period_s(rules));
+  auto sampled = sample(throttle_period_s(rules));
   sampled.throttled = true;
   return sampled;
+}
+
+/// Rounded up to half a percent, so that a report does not list a threshold for every case.
+double raised_to(double threshold, double offset) {
+  return offset > threshold ? std::ceil(offset * 200) / 200 : threshold;
+}
+
+void soak(timer& clock, std::size_t side, effort wanted) {
+  while (const std::size_t launches = left_to_soak(clock, side, wanted)) { clock.time(std::vector(launches, side)); }
 }
 
 duel sample_warm_pair(timer& clock, side_pair sides, sampling_rules rules, double least_s) {
   const double old_s = clock.latest(sides.old_side);
   const double new_s = clock.latest(sides.new_side);
-  // Rounded up to half a percent, so that a report does not list a threshold for every case.
   const double offset = std::max(clock.offset(sides.old_side), clock.offset(sides.new_side)) / std::max(old_s, new_s);
-  if (offset > rules.test.threshold) { rules.test.threshold = std::ceil(offset * 200) / 200; }
+  rules.test.threshold = raised_to(rules.test.threshold, offset);
 
   std::optional<duel> sampled;
   const bool blocks_take_longer = 32 * (old_s + new_s) > least_s;
@@ -111,21 +120,54 @@ duel sample_warm_side(timer& clock, std::size_t side, const sampling_rules& rule
   sampled.new_s = median(samples);
   return sampled;
 }
+
+heat_times sample_warm_heat(timer& clock, const std::vector<std::size_t>& sides, const sampling_rules& rules,
+                            heat_kind kind, double least_s) {
+  constexpr std::size_t least_rounds = 3;
+  const budget allowed(clock, rules.budget_s);
+  const double not_before = clock.now() + least_s;
+  const std::size_t fastest = std::ranges::min(sides, {}, [&](std::size_t side) { return clock.latest(side); });
+  heat_times sampled{std::vector<std::vector<double>>(sides.size()),
+                     raised_to(rules.test.threshold, clock.offset(fastest) / clock.latest(fastest))};
+  rng random(rules.seed, sides.size());
+  std::vector<std::size_t> entrants;
+  for (std::size_t round = 0; round < least_rounds || !allowed.is_spent(round); ++round) {
+    if (auto staying = next_round(sampled.samples_s, sampled.threshold, kind); !staying.empty()) {
+      entrants = std::move(staying);
+    } else if (clock.now() >= not_before) {
+      break;
+    }
+    for (std::size_t i = 1; i < entrants.size(); ++i) { std::swap(entrants[i], entrants[random.below(i + 1)]); }
+    std::vector<std::size_t> order(entrants.size());
+    std::ranges::transform(entrants, order.begin(), [&](std::size_t entrant) { return sides[entrant]; });
+    const auto times = clock.time(order);
+    for (std::size_t turn = 0; turn < times.size(); ++turn) {
+      sampled.samples_s[entrants[turn]].push_back(times[turn]);
+    }
+  }
+  return sampled;
+}
 }  // namespace
 
 duel sample_pair(timer& clock, std::size_t old_side, std::size_t new_side, const sampling_rules& rules) {
   duel sampled = in_lasting_state(clock, {old_side, new_side}, rules, [&](double least_s) {
     return sample_warm_pair(clock, {old_side, new_side}, rules, least_s);
   });
-  while (const std::size_t launches = left_to_soak(clock, old_side, rules.soak)) {
-    clock.time(std::vector(launches, old_side));
-  }
+  soak(clock, old_side, rules.soak);
   return sampled;
 }
 
 duel sample_alone(timer& clock, std::size_t side, const sampling_rules& rules) {
   return in_lasting_state(clock, {side}, rules,
                           [&](double least_s) { return sample_warm_side(clock, side, rules, least_s); });
+}
+
+heat_times sample_heat(timer& clock, const std::vector<std::size_t>& sides, const sampling_rules& rules,
+                       heat_kind kind) {
+  heat_times sampled = in_lasting_state(
+      clock, sides, rules, [&](double least_s) { return sample_warm_heat(clock, sides, rules, kind, least_s); });
+  for (const std::size_t side : sides) { soak(clock, side, rules.soak); }
+  return sampled;
 }
 
 }  // namespace kduel

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <kduel/stats/paired.hpp>
+#include <kduel/stats/race.hpp>
 
 #include <cstdint>
 #include <limits>
@@ -62,6 +63,12 @@ struct duel {
   std::vector<double> new_samples_s;
   std::size_t launches_per_block = 0;  // 0 if it was decided by ranks
   bool has_tail = false;               // undecided because of slow launches, which its median does not show
+  bool throttled = false;
+};
+
+struct heat_times {
+  std::vector<std::vector<double>> samples_s;  // by entrant, one for each round that it stayed for
+  double threshold = 0;                        // as a duel's
   bool throttled = false;
 };
 

@@ -29,6 +29,10 @@ struct planned_side : side_result {
   std::shared_ptr<const side_code> code;
   abi::place where = abi::place::host;  // of its launch
   kduel::places places;
+
+  // In a heat, each side has its own values of the tuned axes, and takes over the player of an earlier one.
+  std::optional<named_values> axes;
+  std::string seat;
 };
 
 struct planned_case {
@@ -49,9 +53,13 @@ struct planned_case {
   double budget_s = 0;
   double timeout_s = 0;
   effort soak;
+  std::optional<heat_kind> heat;  // the new sides race each other, and there are no duels
   std::size_t sweep_number = 0;
 
   [[nodiscard]] bool needs_gpu() const;
+
+  /// Whether a side's outputs can be judged only with the help of another side's.
+  [[nodiscard]] bool needs_leader() const { return oracle != oracle::reference || like_old_side; }
 
   /// The result before anything has been measured.
   [[nodiscard]] case_result blank() const;

@@ -26,22 +26,6 @@ std::string shape_of(const buffer_outline& buffer) {
                      describe_type(buffer.type));
 }
 
-/// Empty if the two declare the same buffers.
-std::string buffer_difference(const side_code& first, const case_outline& of_first, const side_code& second,
-                              const case_outline& of_second) {
-  std::map<std::string_view, std::array<std::string, 2>> shapes;
-  for (const auto& buffer : of_first.buffers) { shapes[buffer.name] = {shape_of(buffer), "absent"}; }
-  for (const auto& buffer : of_second.buffers) {
-    shapes.try_emplace(buffer.name, std::array<std::string, 2>{"absent"}).first->second[1] = shape_of(buffer);
-  }
-  for (const auto& [name, both] : shapes) {
-    if (both[0] != both[1]) {
-      return fmt::format("\"{}\" is {} in {}, and {} in {}", name, both[0], first.name, both[1], second.name);
-    }
-  }
-  return {};
-}
-
 /// Empty unless the case sets an axis that the module would never see.
 std::string ignored_axis(const workload_type& all, const workload_type& own, const named_values& axes) {
   for (const auto& axis : all.axes) {
@@ -82,6 +66,21 @@ void fill_in(planned_side& side, const case_outline& outlined) {
   }
 }
 }  // namespace
+
+std::string buffer_difference(std::string_view first, const case_outline& of_first, std::string_view second,
+                              const case_outline& of_second) {
+  std::map<std::string_view, std::array<std::string, 2>> shapes;
+  for (const auto& buffer : of_first.buffers) { shapes[buffer.name] = {shape_of(buffer), "absent"}; }
+  for (const auto& buffer : of_second.buffers) {
+    shapes.try_emplace(buffer.name, std::array<std::string, 2>{"absent"}).first->second[1] = shape_of(buffer);
+  }
+  for (const auto& [name, both] : shapes) {
+    if (both[0] != both[1]) {
+      return fmt::format("\"{}\" is {} in {}, and {} in {}", name, both[0], first, both[1], second);
+    }
+  }
+  return {};
+}
 
 double case_options::threshold_for(const case_settings& settings) const {
   return threshold.value_or(settings.threshold.value_or(default_threshold));
@@ -199,7 +198,7 @@ std::shared_ptr<const side_code> planner::choose_keeper(const named_values& axes
     if (gives_way || outlined.at(keeper.get()).status == declaration::skipped) { keeper = code; }
     const case_outline& kept = outlined.at(keeper.get());
     if (kept.status != declaration::fine || keeper == code) { continue; }
-    if (const auto difference = buffer_difference(*keeper, kept, *code, own); !difference.empty()) {
+    if (const auto difference = buffer_difference(keeper->name, kept, code->name, own); !difference.empty()) {
       refuse("the sides declare different buffers: " + difference);
     }
   }
@@ -268,6 +267,8 @@ planned_case planner::plan_one(const swept_case& wanted, const outlines& outline
   planned.sides = line_up(matched_->matchups, matched_->swept.renamed, variants_of);
   for (auto& side : planned.sides) {
     side.code = code_of(*side.spec, wanted.axes);
+    side.commit = side.code->commit;
+    side.commit_date = side.code->commit_date;
     fill_in(side, kept.status == declaration::failed && side.code->fault.empty() ? kept : outline_of(*side.spec));
   }
   if (matched_->former) {

@@ -25,6 +25,10 @@ struct case_options {
   [[nodiscard]] double timeout_for(const sweep& swept) const;
 };
 
+/// Empty if the two, which have those names, declare the same buffers.
+std::string buffer_difference(std::string_view first, const case_outline& of_first, std::string_view second,
+                              const case_outline& of_second);
+
 /// All that a planner needs to know of the world.
 class catalog {
  public:

@@ -27,13 +27,12 @@ section step_section(const trend& shown, const case_titles& titles) {
                  {"between", column_kind::word}}};
   for (const auto& series : shown.series) {
     for (const auto& step : series.steps) {
-      const auto title_at = [&](std::size_t at) { return shown.points[series.points[at]].title(); };
       steps.rows.push_back({{{titles.of(series.id)},
                              {series.label},
                              {time_text(step.before_s)},
                              {time_text(step.after_s)},
                              {pace_text(step.before_s / step.after_s), tone_of(step)},
-                             {title_at(step.at - 1) + ".." + title_at(step.at)}},
+                             {series.titles[step.at - 1] + ".." + series.titles[step.at]}},
                             step.after_s / step.before_s});
     }
   }
@@ -91,8 +90,8 @@ std::string chart_of(const trend& shown, const case_titles& titles, const trend_
   const double right = scale_width + chart_width;
   marks += label(scale_width - 6, 8, "end", time_text(most)) +
            label(scale_width - 6, chart_height, "end", time_text(least)) +
-           label(scale_width, chart_height + 16, "start", clipped(shown.points.front().title(), 30)) +
-           label(right, chart_height + 16, "end", clipped(shown.points.back().title(), 30));
+           label(scale_width, chart_height + 16, "start", clipped(series.titles.front(), 30)) +
+           label(right, chart_height + 16, "end", clipped(series.titles.back(), 30));
   return fmt::format(
       R"(<figure><figcaption>{}: {}</figcaption><svg width="{}" height="{}">)"
       R"(<path class="grid" fill="none" d="M{} 0V{}H{}"/><g class="series"><path d="{}"/></g>{}</svg></figure>)"

@@ -77,6 +77,8 @@ struct side_result {
   std::string message;
   std::optional<kduel::presence> presence;
   named_values notes;
+  std::string commit;  // that it was built from, with "-dirty" for a working tree that has changed; or empty
+  std::string commit_date;
 
   bool unchecked = false;  // `ok`, but held against nothing except itself. Its status in a file is "unchecked"
   std::size_t checked_launches = 0;
@@ -182,8 +184,17 @@ struct shard_gaps {
   }
 };
 
-enum class activity { run, gate, compare, build, merge };
-constexpr auto names_of(activity /*tag*/) { return std::array{"run", "gate", "compare", "build", "merge"}; }
+/// What `kduel tune` chose for one case.
+struct tuned_case {
+  case_id id;           // without the tuned axes
+  named_values choice;  // a value for each of those; empty if no candidate was right
+  std::string side;     // the label of the side that had them
+  double median_s = 0;
+  std::vector<named_values> ties;  // from the fastest, each with a "side" too if that is another
+};
+
+enum class activity { run, gate, compare, build, merge, tune };
+constexpr auto names_of(activity /*tag*/) { return std::array{"run", "gate", "compare", "build", "merge", "tune"}; }
 
 /// How far each case was taken.
 enum class depth { timed, checked, profiled };
@@ -206,6 +217,8 @@ struct result {
   strings notices;
   std::vector<case_result> cases;
   std::vector<build_unit> builds;
+  strings tuned_axes;
+  std::vector<tuned_case> best;
 
   [[nodiscard]] bool is_one_shard() const { return runs.size() == 1 && runs.front().shards > 1; }
 };

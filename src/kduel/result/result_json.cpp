@@ -84,6 +84,8 @@ void to_json(json& object, const side_result& side) {
   write_member(object, "message", side.message);
   write_member(object, "presence", side.presence);
   write_member(object, "notes", side.notes);
+  write_member(object, "commit", side.commit);
+  write_member(object, "commit_date", side.commit_date);
   if (side.checked_launches > 0) { object["checked_launches"] = side.checked_launches; }
   write_member(object, "tolerance_used", side.tolerance_used);
   write_member(object, "host_s", side.host_s);
@@ -113,6 +115,8 @@ void from_json(const json& object, side_result& side) {
   read_member(object, "message", side.message);
   read_member(object, "presence", side.presence);
   read_member(object, "notes", side.notes);
+  read_member(object, "commit", side.commit);
+  read_member(object, "commit_date", side.commit_date);
   read_member(object, "former_variant", side.former_variant);
   read_member(object, "checked_launches", side.checked_launches);
   read_member(object, "tolerance_used", side.tolerance_used);
@@ -184,6 +188,22 @@ void from_json(const json& object, case_result& one) {
   }
 }
 
+void to_json(json& object, const tuned_case& one) {
+  to_json(object, one.id);
+  object["choice"] = one.choice.empty() ? json() : json(one.choice);
+  write_member(object, "side", one.side);
+  if (one.median_s > 0) { object["median_s"] = one.median_s; }
+  object["ties"] = one.ties;
+}
+
+void from_json(const json& object, tuned_case& one) {
+  from_json(object, one.id);
+  read_member(object, "choice", one.choice);
+  read_member(object, "side", one.side);
+  read_member(object, "median_s", one.median_s);
+  read_member(object, "ties", one.ties);
+}
+
 KDUEL_RECORD(kernel_facts, name, registers, shared_bytes, stack_bytes, spill_bytes, instructions, opcodes, arch)
 KDUEL_RECORD(side_build, label, against, compile_s, compile_samples_s, compile_interval_s, phases_s, peak_memory_bytes,
              code_bytes, identical_code, remarks, limits_exceeded, kernels)
@@ -208,6 +228,8 @@ void write_summary(json& object, const result& whole) {
   write_member(object, "differences", whole.differences);
   write_member(object, "notices", whole.notices);
   object["builds"] = whole.builds;
+  write_member(object, "tuned_axes", whole.tuned_axes);
+  write_member(object, "best", whole.best);
 }
 
 void read_summary(const json& object, result& whole) {
@@ -224,6 +246,8 @@ void read_summary(const json& object, result& whole) {
   read_member(object, "differences", whole.differences);
   read_member(object, "notices", whole.notices);
   read_member(object, "builds", whole.builds);
+  read_member(object, "tuned_axes", whole.tuned_axes);
+  read_member(object, "best", whole.best);
   for (const auto& run : whole.runs) {
     if (run.shard < 1 || run.shard > run.shards || run.shards > max_shards) {
       fail_input("there is no shard {} of {}", run.shard, run.shards);

@@ -6,6 +6,12 @@
 
 namespace kduel {
 
+/// The code that a time was taken on.
+struct trend_origin {
+  std::string title;  // its commit, shortened, or else the name of its result
+  std::string commit_date;
+};
+
 /// The little of a result that a trend needs, so that a thousand of them fit in memory.
 struct trend_point {
   struct timing {
@@ -13,30 +19,28 @@ struct trend_point {
     std::string label;
     double threshold = 0;
     double seconds = 0;
+    trend_origin origin;
   };
 
-  std::string name;  // its file's
   kduel::environment environment;
   std::map<std::string, named_values> axis_defaults;
   std::vector<timing> timings;
-
-  /// Its commit, shortened, or else its name.
-  [[nodiscard]] std::string title() const;
 };
 
-trend_point point_of(std::string name, result stored);
+trend_point point_of(const std::string& name, result stored);
 
 struct trend_series {
   case_id id;
   std::string label;
   double threshold = 0;
   std::vector<std::size_t> points;  // those that timed it
-  std::vector<double> times_s;
+  std::vector<double> times_s;      // by the dates of the side's own commits
+  strings titles;                   // one for each time
   std::vector<level_step> steps;
 };
 
 struct trend {
-  std::vector<trend_point> points;  // by the dates of their commits, and without their timings
+  std::vector<trend_point> points;  // in order, and without their timings
   std::vector<trend_series> series;
 };
 
