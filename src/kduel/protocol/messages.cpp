@@ -104,7 +104,7 @@ void decode_any(std::string_view line, std::variant<Kinds...>& message) {
 }
 }  // namespace
 
-std::string range_of_side(const std::string& label) { return "side_" + digest_of({label}).substr(0, 12); }
+std::string range_of_side(const std::string& label) { return "side_" + digest_of(label).substr(0, 12); }
 
 std::string encode(const request& message) { return encode_any(message); }
 std::string encode(const reply& message) { return encode_any(message); }
