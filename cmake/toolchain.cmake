@@ -8,21 +8,14 @@ if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
   set(CMAKE_CUDA_COMPILER ${KDUEL_NVCC} CACHE FILEPATH "CUDA compiler")
 endif()
 
-# Build for the cards that are present; with none, for Hopper and later.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE cards ERROR_QUIET
-                  RESULT_VARIABLE query_failed)
-  string(REGEX MATCHALL "[0-9]+\\.[0-9]" cards "${cards}")
-  string(REPLACE "." "" cards "${cards}")
-  list(REMOVE_DUPLICATES cards)
-  if(query_failed OR NOT cards)
-    set(cards 90)
-  endif()
+  include(${CMAKE_CURRENT_LIST_DIR}/cards.cmake)
+  kduel_choose_architectures(cards)
   set(CMAKE_CUDA_ARCHITECTURES "${cards}" CACHE STRING "CUDA architectures")
 endif()
 
 enable_language(CUDA)
-find_package(CUDAToolkit 13.0 REQUIRED)
+find_package(CUDAToolkit 12.4 REQUIRED)
 find_package(CCCL REQUIRED HINTS "${CUDAToolkit_LIBRARY_DIR}/cmake/cccl")
 
 # Older CMake does not know nvcc's flag for C++20.

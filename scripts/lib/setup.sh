@@ -4,6 +4,7 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit
 deps=$PWD/.deps
 build_folder=build
+oldest_cuda=12.4
 
 say() { echo "kduel: $*" >&2; }
 
@@ -47,7 +48,8 @@ from_conda() {
 }
 
 is_recent_nvcc() {
-  [[ $("$1" --version 2>/dev/null) =~ release\ ([0-9]+)\. ]] && ((BASH_REMATCH[1] >= 13))
+  [[ $("$1" --version 2>/dev/null) =~ release\ ([0-9]+\.[0-9]+) ]] &&
+    printf '%s\n' "$oldest_cuda" "${BASH_REMATCH[1]}" | sort --version-sort --check=quiet
 }
 
 # Sets $nvcc.
@@ -60,7 +62,7 @@ need_cuda() {
   done
   nvcc=$deps/cuda/bin/nvcc
   from_conda cuda cuda-version=13.0 cuda-nvcc-impl cuda-cudart-static cuda-nvtx-dev cuda-cupti-dev ||
-    die "no CUDA toolkit of version 13 or later was found, and none could be fetched. Install NVIDIA's CUDA Toolkit" \
+    die "no CUDA toolkit of version $oldest_cuda or later was found, and none could be fetched. Install NVIDIA's CUDA Toolkit" \
       "(developer.nvidia.com/cuda-downloads) or micromamba (mamba.readthedocs.io), and run this again."
 }
 

@@ -1,7 +1,6 @@
 kduel_stage(check SOURCES backend.cpp checker.cpp comparison.cpp cores.cpp element.cpp host_backend.cpp tables.cpp
             USES kduel_base)
 kduel_stage(check_device SOURCES device_backend.cu USES kduel_check CUDA::cudart_static)
-target_link_libraries(kduel_check PRIVATE CCCL::CCCL)
 target_link_libraries(kduel_check_device PRIVATE CCCL::CCCL)
 
 # These go over outputs of billions of elements. Without fused multiply-adds, host and device round a limit alike.

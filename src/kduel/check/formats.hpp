@@ -4,8 +4,6 @@
 
 #include <kduel/workload/abi.hpp>
 
-#include <cuda/std/bit>
-
 #include <cmath>
 #include <cstring>
 
@@ -19,7 +17,14 @@
 
 namespace kduel::checking {
 
-using cuda::std::bit_cast;
+/// std::bit_cast is for the host alone, and the libcu++ of CUDA 12.4 has none.
+template <class To, class From>
+  requires(sizeof(To) == sizeof(From))
+KDUEL_ANYWHERE To bit_cast(From from) {
+  To to;
+  std::memcpy(&to, &from, sizeof(To));
+  return to;
+}
 
 template <class T>
 KDUEL_ANYWHERE T load(const std::byte* first, std::size_t index) {

@@ -7,6 +7,7 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <cuda_fp8.h>
+#include <cuda_runtime_api.h>
 #include <gtest/gtest.h>
 #include <thrust/complex.h>
 #include <cuda/std/complex>
@@ -44,7 +45,9 @@ TEST(formats, read_every_narrow_number_as_cuda_does) {
   expect_every_number_as_cuda_reads_it<__nv_bfloat16>();
   expect_every_number_as_cuda_reads_it<__nv_fp8_e4m3>();
   expect_every_number_as_cuda_reads_it<__nv_fp8_e5m2>();
+#if CUDART_VERSION >= 12080
   expect_every_number_as_cuda_reads_it<__nv_fp8_e8m0>();
+#endif
 }
 
 TEST(describe_type, knows_vectors_and_complex_numbers) {

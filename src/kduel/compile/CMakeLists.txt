@@ -1,6 +1,6 @@
 kduel_stage(compile
-  SOURCES cached_step.cpp code_digest.cpp commands.cpp compile_job.cpp cost.cpp dependencies.cpp elf.cpp elf_digest.cpp
-          fatbin.cpp folders.cpp git.cpp kept_tree.cpp libraries.cpp limits.cpp locate.cpp machine_code.cpp
+  SOURCES architecture.cpp cached_step.cpp code_digest.cpp commands.cpp compile_job.cpp cost.cpp dependencies.cpp elf.cpp
+          elf_digest.cpp fatbin.cpp folders.cpp git.cpp kept_tree.cpp libraries.cpp limits.cpp locate.cpp machine_code.cpp
           modules.cpp nvcc_words.cpp object_code.cpp run_folder.cpp summed_side.cpp toolchain.cpp trees.cpp variables.cpp
   USES kduel_sweep ${CMAKE_DL_LIBS})
 

@@ -4,6 +4,7 @@
 #include <kduel/base/digest.hpp>
 #include <kduel/base/failure.hpp>
 #include <kduel/base/file_state.hpp>
+#include <kduel/compile/architecture.hpp>
 #include <kduel/compile/toolchain.hpp>
 
 #include <set>
@@ -105,8 +106,8 @@ step_output run_cached(const command& tool, step_kind kind, const build_spec& sp
   step_output made{work / "output.o", {}};
   const auto ran = run_process(with_outputs(tool, kind, spec, made.file, temporary));
   if (!ran.succeeded()) {
-    fail_unmeasured("cannot build {}: {} {}:\n{}", about, fs::path(tool.arguments.front()).filename().string(),
-                    ran.ending, trim(ran.out + ran.err));
+    fail_unmeasured("cannot build {}: {} {}:\n{}{}", about, fs::path(tool.arguments.front()).filename().string(),
+                    ran.ending, trim(ran.out + ran.err), architecture_hint(ran.out + ran.err));
   }
   if (!ran.err.empty()) { tell(fmt::format("while building {}:\n{}", about, trim(ran.err))); }
   if (kind == step_kind::device_link) { return made; }

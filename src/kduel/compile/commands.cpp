@@ -1,5 +1,6 @@
 #include <kduel/compile/commands.hpp>
 
+#include <kduel/compile/architecture.hpp>
 #include <kduel/compile/nvcc_words.hpp>
 #include <kduel/compile/toolchain.hpp>
 #include <kduel/sweep/flags.hpp>
@@ -22,21 +23,23 @@ std::optional<std::string> chosen(const build_spec& spec, std::string_view setti
   return value;
 }
 
-bool is_relocatable(const build_spec& spec) {
-  return chosen(spec, "-rdc") == "true" ||
-         std::ranges::find_first_of(spec.flags, strings{"-dlto", "--dlink-time-opt", "-lto", "--lto"}) !=
-             spec.flags.end();
+bool optimises_at_link_time(const build_spec& spec) {
+  return std::ranges::find_first_of(spec.flags, strings{"-dlto", "--dlink-time-opt", "-lto", "--lto"}) !=
+         spec.flags.end();
 }
+
+bool is_relocatable(const build_spec& spec) { return chosen(spec, "-rdc") == "true" || optimises_at_link_time(spec); }
 
 /// kduel's defaults give way to the sweep's own choices, which nvcc would refuse to see twice.
 strings nvcc_start(const build_spec& spec, const std::string& arch) {
   strings words{cuda_compiler().program, "--forward-unknown-to-host-compiler", "-Xcompiler=-fPIC,-fvisibility=hidden"};
   if (!chosen(spec, "-ccbin")) { append(words, host_compiler_choice()); }
-  if (!chosen(spec, "-arch")) { words.push_back("-arch=" + arch); }
+  const std::string own_arch = architecture_flag(arch, optimises_at_link_time(spec));
+  if (!chosen(spec, "-arch")) { words.push_back(own_arch); }
   std::ranges::for_each(spec.flags, require_safe_for_nvcc);
   for (const auto& option : options_in(spec.flags)) {
     if (option.setting == "-arch" && option.value == "native") {
-      words.push_back("-arch=" + arch);  // spelt out, since the cache may have been filled beside another GPU
+      words.push_back(own_arch);  // spelt out, since the cache may have been filled beside another GPU
     } else if (option.setting == "-rdc") {
       words.push_back("-rdc=" + option.value);  // -dc also means "compile only", which a device link cannot take
     } else {

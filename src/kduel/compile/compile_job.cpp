@@ -1,5 +1,6 @@
 #include <kduel/compile/compile_job.hpp>
 
+#include <kduel/compile/architecture.hpp>
 #include <kduel/compile/commands.hpp>
 #include <kduel/compile/dependencies.hpp>
 #include <kduel/compile/machine_code.hpp>
@@ -21,7 +22,8 @@ process_result compile(command tool, const compile_job& job, const fs::path& obj
   tool.environment.insert(tool.environment.end(), {"CCACHE_DISABLE=1", "SCCACHE_RECACHE=1"});
   auto ran = run_process(with_outputs(tool, step_kind::compile, job.build->spec, object, temporary));
   if (!ran.succeeded()) {
-    fail_unmeasured("cannot build {}:\n{}", describe_source(*job.build, job.source), trim(ran.out + ran.err));
+    fail_unmeasured("cannot build {}:\n{}{}", describe_source(*job.build, job.source), trim(ran.out + ran.err),
+                    architecture_hint(ran.out + ran.err));
   }
   return ran;
 }

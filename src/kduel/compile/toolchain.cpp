@@ -36,7 +36,11 @@ bool is_recent_nvcc(const std::string& name) {
   const auto program = find_program(name);
   const std::string said = program ? run_process({{program->string(), "--version"}}).out : "";
   const std::size_t release = said.find("release ");
-  return release != std::string::npos && std::strtol(said.c_str() + said.find(' ', release), nullptr, 10) >= 13;
+  if (release == std::string::npos) { return false; }
+  char* rest = nullptr;
+  const long major = std::strtol(said.c_str() + said.find(' ', release), &rest, 10);
+  const long minor = *rest == '.' ? std::strtol(rest + 1, nullptr, 10) : 0;
+  return std::pair(major, minor) >= std::pair(12L, 4L);
 }
 
 compiler find_nvcc() {
@@ -45,7 +49,7 @@ compiler find_nvcc() {
     if (chosen.empty() && is_recent_nvcc(candidate)) { chosen = candidate; }
   }
   compiler nvcc =
-      identify({chosen}, "no nvcc of CUDA 13 or later was found: put one on PATH, or set CUDACXX", "release");
+      identify({chosen}, "no nvcc of CUDA 12.4 or later was found: put one on PATH, or set CUDACXX", "release");
   command dry_run{{nvcc.program, "--dryrun", "-E", "-x", "cu", "/dev/null"}};
   std::ranges::copy(host_compiler_choice(), std::back_inserter(dry_run.arguments));
   const strings lines = split(run_process(dry_run).err, '\n');

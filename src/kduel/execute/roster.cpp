@@ -16,7 +16,7 @@ const device_list& roster::devices() {
 
 std::string roster::arch_of(int device) {
   const auto& found = devices().devices;
-  return device < std::ssize(found) ? found[device].arch : "sm_90";
+  return device < std::ssize(found) ? found[device].fullest_arch() : "sm_90";
 }
 
 const std::string& roster::why_no_trace() {

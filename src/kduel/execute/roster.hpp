@@ -15,7 +15,7 @@ class roster {
 
   const device_list& devices();
 
-  /// What to compile for: that GPU, or Hopper if there is none.
+  /// What to compile for: that GPU with all its instructions, or plain sm_90 if there is none.
   std::string arch_of(int device);
 
   /// Empty if the `trace` timer can be had.

@@ -17,6 +17,8 @@ sandbox::~sandbox() {
 
 fs::path sandbox::build_folder() { return own_program().parent_path().parent_path(); }
 
+fs::path sandbox::source_folder() { return fs::canonical(build_folder() / "share/kduel/kernels").parent_path(); }
+
 void sandbox::write(const fs::path& name, std::string_view content) const {
   fs::create_directories((folder / name).parent_path());
   replace_file(folder / name, content);

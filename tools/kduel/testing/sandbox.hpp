@@ -23,6 +23,7 @@ class sandbox : public ::testing::Test {
   ~sandbox() override;
 
   static fs::path build_folder();
+  static fs::path source_folder();
 
   void write(const fs::path& name, std::string_view content) const;
   [[nodiscard]] std::string read(const fs::path& name) const { return read_file(folder / name); }

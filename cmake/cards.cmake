@@ -1,0 +1,35 @@
+# kduel_choose_architectures(RESULT) lists the cards that are present and that nvcc can build for. With none it gives 90,
+# whose PTX also runs on cards that are newer than the toolkit.
+function(kduel_choose_architectures result)
+  set(oldest 70)  # kduel's kernels use warp-level instructions that came with Volta
+  set(nvcc ${CMAKE_CUDA_COMPILER})
+  if(NOT nvcc)
+    separate_arguments(nvcc UNIX_COMMAND "$ENV{CUDACXX}")
+  endif()
+  execute_process(COMMAND ${nvcc} --list-gpu-arch OUTPUT_VARIABLE supported ERROR_QUIET)
+  string(REGEX MATCHALL "[0-9]+" supported "${supported}")
+
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE cards ERROR_QUIET
+                  RESULT_VARIABLE query_failed)
+  if(query_failed)
+    set(cards "")
+  endif()
+  string(REGEX MATCHALL "[0-9]+\\.[0-9]" cards "${cards}")
+  string(REPLACE "." "" cards "${cards}")
+  list(REMOVE_DUPLICATES cards)
+
+  set(chosen "")
+  foreach(card IN LISTS cards)
+    if(card LESS oldest)
+      message(WARNING "The GPU of architecture sm_${card} is left out, since kduel needs sm_${oldest} or later.")
+    elseif(NOT card IN_LIST supported)
+      message(WARNING "The GPU of architecture sm_${card} is left out, since this CUDA toolkit cannot build for it.")
+    else()
+      list(APPEND chosen ${card})
+    endif()
+  endforeach()
+  if(NOT chosen)
+    set(chosen 90)
+  endif()
+  set(${result} "${chosen}" PARENT_SCOPE)
+endfunction()
