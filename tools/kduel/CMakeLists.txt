@@ -21,9 +21,9 @@ if(KDUEL_TESTS AND examples IN_LIST KDUEL_WORKLOADS)
   kduel_test(cli_test
     SOURCES bisect_test.cpp build_test.cpp compile_test.cpp evidence_test.cpp failed_builds_test.cpp gate_test.cpp
             install_test.cpp launches_test.cpp players_test.cpp resume_test.cpp revisions_test.cpp
-            run_test.cpp suite_test.cpp trend_test.cpp
+            run_test.cpp suite_test.cpp toolkit_test.cpp trend_test.cpp
     LIBRARIES kduel_sandbox DEPENDS kduel host_faults workload_sum workload_total)
-  set_source_files_properties(install_test.cpp PROPERTIES
+  set_source_files_properties(install_test.cpp toolkit_test.cpp PROPERTIES
     COMPILE_DEFINITIONS "KDUEL_CMAKE=\"${CMAKE_COMMAND}\";KDUEL_NVCC=\"${CMAKE_CUDA_COMPILER}\"")
   kduel_test(building_test SOURCES modules_test.cpp trees_test.cpp LIBRARIES kduel_sandbox kduel_compile DEPENDS kduel)
   kduel_test(gpu_e2e_test GPU SOURCES gpu_test.cpp LIBRARIES kduel_sandbox DEPENDS kduel device_faults workload_total)
