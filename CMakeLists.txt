@@ -24,6 +24,7 @@ target_compile_features(kduel_workload INTERFACE cxx_std_20)
 
 add_subdirectory(src/kduel)
 add_subdirectory(tools/kduel)
+add_subdirectory(docs)
 foreach(folder IN LISTS KDUEL_WORKLOADS)
   add_subdirectory(kernels/${folder})
 endforeach()

@@ -26,7 +26,7 @@ TEST_F(launches, soak_in_a_gate_and_for_as_long_as_is_asked) {
 
 TEST_F(launches, that_are_seldom_slow_count_only_if_they_recur) {
   EXPECT_TRUE(duel(5, "seldom_slow").paired->confirmed);
-  EXPECT_THAT(duel(0, "stalls_in_first_player").message, HasSubstr("not in fresh players"));
+  EXPECT_THAT(duel(0, "stalls_in_first_player").message, HasSubstr("not in fresh processes"));
 }
 
 TEST_F(launches, never_find_the_answer_already_there) {

@@ -30,8 +30,8 @@ void replace(side_result& first, side_result second, std::size_t old_samples_fro
   first = std::move(second);
   if (!first.paired) { return; }
   if (!is_unconfirmed(first)) {
-    first.message = was_slower ? "it was slower at first, but not in fresh players"
-                               : "some launches were slow at first, but not in fresh players";
+    first.message = was_slower ? "it was slower at first, but not in fresh processes"
+                               : "some launches were slow at first, but not in fresh processes";
   }
   first.paired->confirmed = true;
   first.paired->old_samples_from += old_samples_from;

@@ -1,0 +1,6 @@
+if(TARGET kduel_sandbox)
+  kduel_test(manual_test SOURCES manual_test.cpp LIBRARIES kduel_sandbox)
+  kduel_test(tutorial_test GPU SOURCES tutorial_test.cpp LIBRARIES kduel_sandbox DEPENDS kduel)
+  target_include_directories(manual_test PRIVATE ../tools/kduel)
+  target_include_directories(tutorial_test PRIVATE ../tools/kduel)
+endif()
