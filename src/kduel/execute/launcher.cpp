@@ -35,7 +35,8 @@ void launcher::open() {
   places needed;
   for (auto& [side, one] : seats_) {
     const planned_side& wanted = planned_->sides[side];
-    one.player = take(*wanted.code, fmt::format("side {} {}", wanted.label, wanted.variant));
+    one.player =
+        take(*wanted.code, fmt::format("side {} {}", wanted.seat.empty() ? wanted.label : wanted.seat, wanted.variant));
     if (wanted.places.device) { one.player->start_device(setting_.device.value()); }
     needed.add(wanted.places);
   }
@@ -47,9 +48,9 @@ void launcher::open() {
                                        needed, planned_->input_files, planned_->seed, setting_.one_player});
   for (const auto& [side, one] : seats_) {
     const planned_side& wanted = planned_->sides[side];
-    ask_side(side,
-             protocol::open_side{
-                 {}, wanted.code->files.module, own_folder(*wanted.code), planned_->id, wanted.variant, buffers()});
+    const case_id id{planned_->id.workload, wanted.axes.value_or(planned_->id.axes), planned_->id.timing};
+    ask_side(side, protocol::open_side{
+                       {}, wanted.code->files.module, own_folder(*wanted.code), id, wanted.variant, buffers()});
   }
 }
 
