@@ -184,10 +184,11 @@ TEST_F(groupby_variants, tuned_is_right_with_full_tiles_and_with_one_row_more) {
   in_few_blocks(limits);
   const u32 full = limits.multiprocessors * tuned_groupby::detail::most_cells(limits);
   for (const u32 rows : {full, full + 1}) {
-    for (const auto& [cardinality, shape] : {std::pair{1U, distribution::uniform},
-                                             {rows / 65, distribution::sorted},
-                                             {12000, distribution::uniform},
-                                             {rows, distribution::sorted}}) {
+    const std::pair<u32, distribution> keys[] = {{1, distribution::uniform},
+                                                 {rows / 65, distribution::sorted},
+                                                 {12000, distribution::uniform},
+                                                 {rows, distribution::sorted}};
+    for (const auto& [cardinality, shape] : keys) {
       const table given = random_table({{key_type::i64}, rows, cardinality, 3, shape}, 1);
       outcome got = run(chosen, buffers(given));
       EXPECT_EQ(first_difference(got.found, reference_answer(given)), "") << rows << " rows, " << cardinality;

@@ -59,7 +59,7 @@ struct shared_slots : pass_slots {
   [[nodiscard]] __device__ u8* start_of(u32 index) const {
     return tuned_groupby::detail::dynamic_shared<u8>() + index * column_bytes(count, sizeof(typename Op::total));
   }
-  [[nodiscard]] __device__ auto* totals(u32 index) const {
+  [[nodiscard]] __device__ typename Op::total* totals(u32 index) const {
     return reinterpret_cast<typename Op::total*>(start_of(index));
   }
   [[nodiscard]] __device__ u8* valid(u32 index) const {
