@@ -1,7 +1,8 @@
 kduel_stage(report
-            SOURCES about_section.cpp build_sections.cpp csv.cpp document.cpp finding_sections.cpp html.cpp junit.cpp
+            SOURCES about_section.cpp breakdown.cpp breakdown_sections.cpp
+                    build_sections.cpp csv.cpp document.cpp finding_sections.cpp html.cpp junit.cpp
                     kernel_names.cpp kernel_section.cpp markdown.cpp page_data.cpp remarks.cpp report.cpp rows.cpp
-                    summary_section.cpp terminal.cpp timing_sections.cpp trend.cpp wording.cpp
+                    summary_section.cpp terminal.cpp timing_sections.cpp trend.cpp wording.cpp work_pairs.cpp
             USES kduel_judge)
 
 # The page's style and scripts become string literals, so that the program needs no file beside it.
@@ -21,4 +22,4 @@ kduel_read_page_files(page_script model.js address.js drawing.js points.js menus
 configure_file(page/kduel_page.hpp.in kduel_page.hpp @ONLY)
 target_include_directories(kduel_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-kduel_test(report_test SOURCES document_test.cpp formats_test.cpp html_test.cpp remarks_test.cpp LIBRARIES kduel_report)
+kduel_test(report_test SOURCES breakdown_test.cpp document_test.cpp formats_test.cpp html_test.cpp remarks_test.cpp LIBRARIES kduel_report)

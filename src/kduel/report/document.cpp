@@ -1,5 +1,6 @@
 #include <kduel/report/document.hpp>
 
+#include <kduel/report/breakdown.hpp>
 #include <kduel/report/wording.hpp>
 
 #include <algorithm>
@@ -78,7 +79,7 @@ void section::drop_empty_columns() {
   }
 }
 
-document document_of(const result& reported, const std::vector<group>& groups, std::size_t kernel_rows) {
+document document_of(const result& reported, const std::vector<group>& groups, detail_limits limits) {
   outcome judged = judge(reported);
   section problems{.title = count_text(judged.problems.size(), "problem")};
   for (auto& found : judged.problems) { problems.lines.push_back({std::move(found.text), tone::bad}); }
@@ -88,11 +89,14 @@ document document_of(const result& reported, const std::vector<group>& groups, s
   keep(whole.overall, overall_section(reported, groups));
   keep(whole.problems, std::move(problems));
   keep(whole.findings, remark_section(reported, groups));
+  for (auto& part : breakdown_sections(reported, groups, limits.breakdowns, limits.explains_gains)) {
+    keep(whole.findings, std::move(part));
+  }
   keep(whole.findings, cliff_section(reported, groups));
   for (auto& part : note_sections(groups)) { keep(whole.findings, std::move(part)); }
   for (auto& part : build_sections(reported.builds)) { keep(whole.builds, std::move(part)); }
   for (const auto& unit : reported.builds) {
-    keep(whole.builds, kernel_section(unit, kernel_rows / reported.builds.size()));
+    keep(whole.builds, kernel_section(unit, limits.kernel_rows / reported.builds.size()));
   }
   keep(whole.about, about_section(reported, groups));
   return whole;

@@ -18,6 +18,7 @@ constexpr auto names_of(column_kind /*tag*/) { return std::array{"key", "figure"
 struct column {
   std::string name;
   column_kind kind = column_kind::figure;
+  bool is_aside = false;  // prose that a terminal puts below its row
 };
 
 struct table_row {
@@ -48,15 +49,19 @@ struct document {
   sections timings;
   sections overall;
   sections problems;  // why it does not pass
-  sections findings;  // cliffs, notes, and what became of sides that have no verdict
+  sections findings;  // breakdowns, cliffs, notes, and what became of sides that have no verdict
   sections builds;
   sections about;  // the hardware, and what was checked
 };
 
-/// `kernel_rows` is about how many kernels to list, besides those with a spill or a retry loop.
-document document_of(const result& reported, const std::vector<group>& groups, std::size_t kernel_rows);
+/// How much a format has room for.
+struct detail_limits {
+  std::size_t kernel_rows = 16;  // besides those with a spill or a retry loop
+  std::size_t breakdowns = 1;
+  bool explains_gains = false;
+};
 
-inline constexpr std::size_t few_kernel_rows = 16;
+document document_of(const result& reported, const std::vector<group>& groups, detail_limits limits = {});
 
 /// What there is to say of a row beyond its cells. judge() speaks for those that fail the result.
 std::vector<phrase> remarks_on(const row& one);

@@ -13,7 +13,7 @@
 namespace kduel::report {
 
 namespace {
-constexpr std::size_t many_kernel_rows = 2'000;
+constexpr detail_limits much_detail{.kernel_rows = 2'000, .breakdowns = 20, .explains_gains = true};
 
 /// The policy keeps the page from reaching any other file or host.
 constexpr std::string_view frame = R"(<!DOCTYPE html>
@@ -92,7 +92,7 @@ void add_sections(std::string& page, const sections& parts) {
 
 std::string render_html(const result& reported) {
   const std::vector<group> groups = groups_of(reported);
-  document whole = document_of(reported, groups, many_kernel_rows);
+  document whole = document_of(reported, groups, much_detail);
   for (auto& part : whole.timings) { std::ranges::stable_sort(part.rows, std::greater{}, &table_row::concern); }
   std::string body;
   add_sections(body, whole.problems);
@@ -112,6 +112,7 @@ std::string render_html(const document& whole, const std::string& charts) {
   add_sections(body, whole.problems);
   body += charts + "<section id=\"explorer\" hidden></section>\n";
   add_sections(body, whole.timings);
+  for (const sections* parts : {&whole.findings, &whole.about}) { add_sections(body, *parts); }
   return fmt::format(frame, markup_text(whole.verdict.text), page_style, name_of(whole.verdict.tone), body,
                      page_data({}, {}), page_script, "");
 }

@@ -88,6 +88,21 @@ std::vector<strings> differences_of(const std::vector<std::string_view>& names) 
 }
 }  // namespace
 
+std::string function_name(std::string_view name) {
+  const std::string bare = bare_name(name);
+  const std::string_view last = tail_of(std::string_view(bare).substr(0, bare.find('<')), 1);
+  return std::string(last.substr(last.rfind(' ') + 1));
+}
+
+std::set<std::string> words_in(std::string_view name) {
+  std::string spaced(name);
+  std::ranges::replace_if(spaced, [](unsigned char c) { return std::isalnum(c) == 0; }, ' ');
+  const strings words = split(spaced, ' ');
+  std::set<std::string> distinct(words.begin(), words.end());
+  distinct.erase("");
+  return distinct;
+}
+
 std::map<std::string_view, std::string> short_names(const std::set<std::string_view>& names) {
   std::map<std::string, std::vector<std::string_view>> alike;
   for (const std::string_view name : names) { alike[short_name(name)].push_back(name); }

@@ -138,7 +138,7 @@ std::string command_text(const std::string& command) {
 }  // namespace
 
 std::string render_markdown(const result& reported) {
-  return render_markdown(document_of(reported, groups_of(reported), few_kernel_rows), reported.command);
+  return render_markdown(document_of(reported, groups_of(reported), {.breakdowns = 3}), reported.command);
 }
 
 std::string render_markdown(const document& whole, const std::string& repeated_by) {

@@ -35,6 +35,10 @@ inline case_result duel(named_values axes, double old_s, double new_s) {
   return one;
 }
 
+inline launched_work ran(const std::string& name, double seconds) {
+  return {{.grid = {1024, 1, 1}, .block = {256, 1, 1}, .registers = 32, .occupancy = 1}, name, 1, seconds};
+}
+
 inline void fail(side_result& side, side_status status, const std::string& message) {
   side = {.label = side.label,
           .role = side.role,
@@ -83,6 +87,8 @@ inline result saying(const std::string& text) {
     one.sides[0].label = one.sides[1].against = text;
     one.sides[1].label = one.sides[1].variant = text + "2";
     one.sides[1].notes = {{text, text}};
+    one.sides[0].launched = {ran(text, *one.sides[0].median_s)};
+    one.sides[1].launched = {ran(text + "2", *one.sides[1].median_s)};
   }
   whole.cases[0].id.axes[0].second = text + "2";
   whole.cases[0].sides[1].paired->verdict = verdict::undecided;

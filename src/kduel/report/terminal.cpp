@@ -74,7 +74,8 @@ class table_printer {
     for (std::size_t at = 0; at < table.columns.size(); ++at) {
       std::size_t width = width_of(shown(at, table.columns[at].name));
       for (const auto& one : table.rows) { width = std::max(width, width_of(shown(at, one.cells[at].text))); }
-      widths_.push_back(gap + (kind(at) == column_kind::prose ? std::min(width, narrowest_prose) : width));
+      if (kind(at) == column_kind::prose) { width = std::min(width, narrowest_prose); }
+      widths_.push_back(table.columns[at].is_aside ? 0 : gap + width);
       keys_ += kind(at) == column_kind::key ? 1 : 0;
     }
     const std::size_t figures = span(keys_, widths_.size());
@@ -111,7 +112,11 @@ class table_printer {
     std::size_t start = 0;
     for (const std::size_t at : band) {
       const std::string_view style = style_of(cells[at].tone);
-      if (kind(at) == column_kind::prose) {
+      if (table_.columns[at].is_aside) {
+        if (!cells[at].text.empty()) {
+          out_.paragraph(table_.columns[at].name + " " + cells[at].text, style, 2 * gap, gap);
+        }
+      } else if (kind(at) == column_kind::prose) {
         // Long prose takes fewer lines below its row than beside it.
         const bool below = cells[at].text.size() > 3 * (page_width - start - gap);
         out_.paragraph(cells[at].text, style, below ? 2 * gap : start + gap, 0);
@@ -127,7 +132,7 @@ class table_printer {
   void print_band(const places& band) {
     std::vector<phrase> header;
     header.reserve(table_.columns.size());
-    for (const auto& one : table_.columns) { header.push_back({one.name, tone::quiet}); }
+    for (const auto& one : table_.columns) { header.push_back({one.is_aside ? "" : one.name, tone::quiet}); }
     print_cells(band, header);
     std::string last;
     for (const auto& one : table_.rows) {
@@ -159,7 +164,7 @@ void print(screen& out, const sections& parts) {
 }  // namespace
 
 std::string render_terminal(const result& reported, bool colour) {
-  return render_terminal(document_of(reported, groups_of(reported), few_kernel_rows), colour);
+  return render_terminal(document_of(reported, groups_of(reported)), colour);
 }
 
 std::string render_terminal(const document& whole, bool colour) {

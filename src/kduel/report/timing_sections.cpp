@@ -1,6 +1,7 @@
 // The main table, and the notes that sides left.
 #include <kduel/report/document.hpp>
 
+#include <kduel/report/breakdown.hpp>
 #include <kduel/report/wording.hpp>
 
 #include <algorithm>
@@ -62,6 +63,7 @@ section times_table(const group& one) {
   }
   table.columns.insert(table.columns.end(),
                        {{"verdict", column_kind::word}, {"TFLOP/s"}, {"GB/s"}, {"floor"}, {"tolerance"}, {"MHz"}});
+  table.columns.push_back({"slower in", column_kind::prose, true});
 
   for (const auto& member : one.members) {
     for (const auto& shown : member.rows) {
@@ -78,6 +80,8 @@ section times_table(const group& one) {
           {interval_text(shown.compared != nullptr ? shown.compared->speedup_interval : std::nullopt), tone::quiet});
       cells.push_back({std::string(shown.state()), shown.tone()});
       add_rates(cells, shown);
+      const bool is_slower = shown.compared != nullptr && shown.compared->verdict == verdict::slower;
+      cells.push_back({is_slower ? culprits_text(breakdown_of(shown)) : ""});
     }
   }
   table.drop_empty_columns();

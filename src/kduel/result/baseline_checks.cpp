@@ -87,6 +87,9 @@ void compare_times(side_result& side, const side_result& stored, paired_test tes
     if (adds_host_time || compared.work_moved) { compared.verdict = verdict::not_slower; }
   }
   if (compared.verdict == verdict::undecided) { compared.advice = advice_on(compared); }
+  if (compared.verdict == verdict::slower || compared.verdict == verdict::faster) {
+    compared.old_launched = stored.launched;
+  }
 }
 
 }  // namespace kduel

@@ -47,7 +47,8 @@ struct comparison : finding {
   bool work_moved = false;      // what the launch gained went into `before_each` or `collect`
   bool from_call = false;       // one of the two waits for the GPU, so both were timed from the call to the end
 
-  std::string advice;  // for `undecided`: the command that samples for longer, or what else to do
+  launched_list old_launched;  // against a baseline that it is slower or faster than: what the stored side launched
+  std::string advice;          // for `undecided`: the command that samples for longer, or what else to do
 
   /// Undecided, with a total time that is up by twice the threshold.
   [[nodiscard]] bool has_slow_total() const {

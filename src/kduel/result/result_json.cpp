@@ -38,6 +38,7 @@ void write_comparison(json& object, const comparison& compared) {
   write_flag(object, "far_apart", compared.far_apart);
   write_flag(object, "work_moved", compared.work_moved);
   write_flag(object, "pair_from_call", compared.from_call);
+  write_member(object, "old_launched", compared.old_launched);
   write_member(object, "advice", compared.advice);
 }
 
@@ -59,6 +60,7 @@ comparison read_comparison(const json& object) {
   read_member(object, "far_apart", compared.far_apart);
   read_member(object, "work_moved", compared.work_moved);
   read_member(object, "pair_from_call", compared.from_call);
+  read_member(object, "old_launched", compared.old_launched);
   read_member(object, "advice", compared.advice);
   if (compared.speedup < 1e-100) { fail_input("a speedup is not positive"); }
   return compared;
