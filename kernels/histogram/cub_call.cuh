@@ -5,6 +5,7 @@
 #include "variants.hpp"
 
 #include <cub/device/device_histogram.cuh>
+#include <cuda/std/array>
 
 namespace kduel::kernels::histogram {
 
@@ -17,21 +18,31 @@ cuda::std::array<T, Count> for_each_channel(T first, int step = 0) {
   return values;
 }
 
+/// CCCL 2, which comes with CUDA 12, takes a pointer where CCCL 3 takes the array.
+template <class Array>
+auto as_argument(Array&& values) {
+#if CUB_VERSION < 300000
+  return values.data();
+#else
+  return values;
+#endif
+}
+
 /// One of `Levels` means range, and two mean even. Offsets are int, as in CUB's benchmarks.
 template <int Channels, int Active, class Sample, class Counter, class... Levels>
 void call_cub(const task& job, scratch_space& scratch, Levels... levels) {
   const auto* samples = static_cast<const Sample*>(job.samples);
-  const auto counts = for_each_channel<Active>(static_cast<Counter*>(job.counts), job.bins);
-  const auto level_counts = for_each_channel<Active>(job.bins + 1);
+  auto counts = for_each_channel<Active>(static_cast<Counter*>(job.counts), job.bins);
+  auto level_counts = for_each_channel<Active>(job.bins + 1);
   const auto pixels = static_cast<int>(job.pixels);
   if constexpr (sizeof...(Levels) == 1) {
-    check(cub::DeviceHistogram::MultiHistogramRange<Channels, Active>(scratch.data, scratch.bytes, samples, counts,
-                                                                      level_counts, for_each_channel<Active>(levels)...,
-                                                                      pixels, job.stream));
+    check(cub::DeviceHistogram::MultiHistogramRange<Channels, Active>(
+        scratch.data, scratch.bytes, samples, as_argument(counts), as_argument(level_counts),
+        as_argument(for_each_channel<Active>(levels))..., pixels, job.stream));
   } else {
-    check(cub::DeviceHistogram::MultiHistogramEven<Channels, Active>(scratch.data, scratch.bytes, samples, counts,
-                                                                     level_counts, for_each_channel<Active>(levels)...,
-                                                                     pixels, job.stream));
+    check(cub::DeviceHistogram::MultiHistogramEven<Channels, Active>(
+        scratch.data, scratch.bytes, samples, as_argument(counts), as_argument(level_counts),
+        as_argument(for_each_channel<Active>(levels))..., pixels, job.stream));
   }
 }
 
