@@ -9,6 +9,7 @@ namespace kduel {
 
 struct loadable {
   std::string module;
+  strings program;      // that runs its player, with arguments; empty for kduel itself
   strings libraries;    // the user's own, in the order in which a program that linked them would search them
   std::string folder;   // where it starts; empty for kduel's own working directory
   strings environment;  // "NAME=value", for variables that follow its revision

@@ -36,7 +36,7 @@ class launcher {
   template <class Request>
   typename Request::reply ask_keeper(Request request) {
     try {
-      return keeper_->ask(std::move(request));
+      return ask(*keeper_, std::move(request), 0);
     } catch (const player_fault& fault) { throw case_fault{{}, fault.status, fault.what()}; }
   }
 
@@ -44,7 +44,7 @@ class launcher {
   typename Request::reply ask_side(std::size_t side, Request request) {
     if constexpr (requires { request.side; }) { request.side = planned_->sides[side].label; }
     try {
-      return seats_.at(side).player->ask(std::move(request), planned_->timeout_s);
+      return ask(*seats_.at(side).player, std::move(request), planned_->timeout_s);
     } catch (const player_fault& fault) { throw case_fault{{side}, fault.status, fault.what()}; }
   }
 
@@ -57,7 +57,8 @@ class launcher {
   void inspect();
 
   [[nodiscard]] const planned_case& planned() const { return *planned_; }
-  [[nodiscard]] const std::vector<buffer_outline>& buffers() const { return opened_.buffers; }
+  [[nodiscard]] const std::vector<buffer_outline>& buffers() const { return layout_ ? layout_->buffers : opened_.buffers; }
+  [[nodiscard]] abi::place place_of(std::size_t side) const { return layout_ ? layout_->where : planned_->sides[side].where; }
   [[nodiscard]] bool is_sanitized() const { return opened_.is_sanitized; }
   [[nodiscard]] bool uses_threads(std::size_t side) const { return seats_.at(side).uses_threads; }
   [[nodiscard]] effort spent(std::size_t side) const;
@@ -70,6 +71,17 @@ class launcher {
     bool uses_threads = false;
   };
 
+  /// Whichever player learns more of a Python case's buffers tells the others through here.
+  template <class Request>
+  typename Request::reply ask(player_link& player, Request request, double launch_limit_s) {
+    if constexpr (requires { request.layout; }) { request.layout = layout_; }
+    auto reply = player.ask(std::move(request), launch_limit_s);
+    if constexpr (requires { reply.layout; }) {
+      if (reply.layout) { layout_ = std::move(reply.layout); }
+    }
+    return reply;
+  }
+
   std::shared_ptr<player_link> take(const side_code& code, const std::string& seat_name);
   void require_right(std::size_t side, check_report checked);
 
@@ -79,6 +91,7 @@ class launcher {
   case_result* result_;
   std::shared_ptr<player_link> keeper_;
   protocol::case_opened opened_;
+  std::optional<call_layout> layout_;
   std::map<std::size_t, seat> seats_;
   std::set<std::size_t> uninspected_;  // the sides that have launched since the last inspection
 };

@@ -33,6 +33,7 @@ command command_for(const loadable& files, const strings& environment) {
   // A rebuild may have replaced the program's file; the running one can still be reached through /proc.
   command player{
       {fs::exists(own_program()) ? own_program() : "/proc/self/exe", player_argument}, files.folder, environment};
+  if (!files.program.empty()) { player.arguments = files.program; }
   player.fixed_addresses = true;
   player.environment.insert(player.environment.end(), files.environment.begin(), files.environment.end());
   if (!files.folder.empty()) { player.environment.push_back("PWD=" + files.folder); }

@@ -1,6 +1,7 @@
 #include <kduel/player/case_buffers.hpp>
 
 #include <algorithm>
+#include <numeric>
 
 namespace kduel {
 
@@ -30,10 +31,11 @@ std::vector<output_rule> output_rules(const std::vector<buffer_outline>& outline
 }
 
 case_buffers::case_buffers(workbench& bench, abi::place where, const std::vector<buffer_outline>& outlines)
-    : bench_(&bench), where_(where), outlines_(&outlines), output_numbers_(output_numbers(outlines)) {
-  std::vector<std::size_t> sizes(outlines.size());
-  std::ranges::transform(outlines, sizes.begin(), &buffer_outline::bytes);
-  for (const auto& outline : outlines) {
+    : bench_(&bench), where_(where), outlines_(&outlines) {
+  const std::span guarded_ones(outlines.begin(), std::ranges::find_if(outlines, &buffer_outline::is_returned));
+  std::vector<std::size_t> sizes(guarded_ones.size());
+  std::ranges::transform(guarded_ones, sizes.begin(), &buffer_outline::bytes);
+  for (const auto& outline : guarded_ones) {
     const bool in_place = outline.role == abi::buffer_role::in_place;
     originals_.push_back(in_place ? sizes.size() : originals_.size());
     if (in_place) { sizes.push_back(outline.bytes()); }
@@ -41,6 +43,25 @@ case_buffers::case_buffers(workbench& bench, abi::place where, const std::vector
   const region block = bench.shared_block({where, protocol::block_name::buffers}, guarded_bytes(sizes));
   laid_out_ = lay_out(bench.machine_at(where), block.data, sizes);
   fence_in(bench.machine_at(where), block, laid_out_);
+  lay_out_returned();
+}
+
+std::vector<region> case_buffers::packed_in(int block, std::span<const std::size_t> sizes, bool writable) const {
+  constexpr std::size_t alignment = 256;
+  const auto room_for = [](std::size_t bytes) { return (bytes / alignment + 1) * alignment; };
+  const std::size_t total = std::transform_reduce(sizes.begin(), sizes.end(), std::size_t{0}, std::plus(), room_for);
+  std::byte* next = sizes.empty() ? nullptr : bench_->shared_block({where_, block}, total, writable).data;
+  std::vector<region> parts(sizes.size());
+  for (std::size_t i = 0; i < sizes.size(); ++i) { parts[i] = {std::exchange(next, next + room_for(sizes[i])), sizes[i]}; }
+  return parts;
+}
+
+void case_buffers::lay_out_returned() {
+  std::vector<std::size_t> sizes;
+  for (const auto& outline : std::span(*outlines_).subspan(originals_.size())) { sizes.push_back(outline.bytes()); }
+  returned_ = packed_in(protocol::block_name::returned, sizes, true);
+  output_numbers_ = output_numbers(*outlines_);
+  outputs_.clear();
   for (const std::size_t number : output_numbers_) { outputs_.push_back(buffer(number).data); }
 }
 
@@ -67,14 +88,10 @@ std::vector<region> case_buffers::produced(std::span<const std::size_t> lengths)
 }
 
 std::vector<std::byte*> case_buffers::kept_answer(std::span<const std::size_t> lengths, bool writable) const {
-  constexpr std::size_t alignment = 256;
-  std::vector<std::size_t> offsets{0};
-  for (const region part : produced(lengths)) {
-    offsets.push_back(offsets.back() + (part.bytes / alignment + 1) * alignment);
-  }
-  std::byte* block = bench_->shared_block({where_, protocol::block_name::right_answer}, offsets.back(), writable).data;
+  std::vector<std::size_t> sizes(outputs_.size());
+  std::ranges::transform(produced(lengths), sizes.begin(), &region::bytes);
   std::vector<std::byte*> kept(outputs_.size());
-  for (std::size_t i = 0; i < kept.size(); ++i) { kept[i] = block + offsets[i]; }
+  std::ranges::transform(packed_in(protocol::block_name::right_answer, sizes, writable), kept.begin(), &region::data);
   return kept;
 }
 
@@ -82,7 +99,7 @@ void case_buffers::reset_outputs(std::uint8_t pattern, std::span<const std::size
   std::vector<region> parts;
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
     const buffer_outline& output = (*outlines_)[output_numbers_[i]];
-    if (output.is_input()) { continue; }
+    if (output.is_input() || output.is_returned()) { continue; }
     parts.push_back({outputs_[i], (lengths.empty() ? output.count : lengths[i]) * output.type.size});
   }
   bench_->machine_at(where_).fill(parts, pattern);
@@ -91,7 +108,7 @@ void case_buffers::reset_outputs(std::uint8_t pattern, std::span<const std::size
 
 void case_buffers::restore_in_place() const {
   for (const std::size_t number : output_numbers_) {
-    if (originals_[number] == number) { continue; }
+    if ((*outlines_)[number].role != abi::buffer_role::in_place) { continue; }
     bench_->machine_at(where_).copy(buffer(number).data, input(number).data, input(number).bytes);
   }
 }

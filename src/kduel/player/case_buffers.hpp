@@ -11,7 +11,12 @@ class case_buffers {
   /// `outlines` are the keeper's, and must outlive this.
   case_buffers(workbench& bench, abi::place where, const std::vector<buffer_outline>& outlines);
 
-  [[nodiscard]] region buffer(std::size_t number) const { return laid_out_[number].memory; }
+  /// Heeds a change in which of the outlines are returned by Python. The other buffers stay as they are.
+  void lay_out_returned();
+
+  [[nodiscard]] region buffer(std::size_t number) const {
+    return number < originals_.size() ? laid_out_[number].memory : returned_[number - originals_.size()];
+  }
 
   /// Where an input's contents stay. That of an in-place buffer is a second copy.
   [[nodiscard]] region input(std::size_t number) const { return laid_out_[originals_[number]].memory; }
@@ -33,11 +38,14 @@ class case_buffers {
   void restore_in_place() const;
 
  private:
+  std::vector<region> packed_in(int block, std::span<const std::size_t> sizes, bool writable) const;
+
   workbench* bench_;
   abi::place where_;
   const std::vector<buffer_outline>* outlines_;
   std::vector<guarded> laid_out_;  // the buffers, and then the second copies
   std::vector<std::size_t> originals_;
+  std::vector<region> returned_;  // only kduel writes these, so they have no bands
   std::vector<std::size_t> output_numbers_;
   std::vector<std::byte*> outputs_;
 };

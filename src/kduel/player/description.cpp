@@ -1,5 +1,7 @@
 #include <kduel/player/description.hpp>
 
+#include <kduel/player/python/python_case.hpp>
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -45,11 +47,14 @@ int leader_of(const std::vector<buffer_outline>& buffers, int buffer) {
 }
 
 case_outline description::outline() const {
-  if (std::ranges::none_of(buffers, &buffer_outline::is_output)) {
+  if (!python && std::ranges::none_of(buffers, &buffer_outline::is_output)) {
     reject("it declares no output, so nothing can be checked");
   }
   if (variants.empty()) { reject("it declares no variant"); }
   case_outline outlined{.buffers = buffers, .has_reference = static_cast<bool>(reference), .flops = flops};
+  outlined.is_python = python != nullptr;
+  outlined.like_old_side =
+      python ? python->is_like_old_side() : std::ranges::any_of(buffers, &buffer_outline::like_old_side);
   if (reference) { outlined.places.add(reference.where); }
   for (const auto& [buffer, generator] : generators) { outlined.places.add(generator.where); }
   for (const auto& [buffer, check] : own_checks) { outlined.places.add(check.where); }
@@ -60,6 +65,13 @@ case_outline description::outline() const {
     }
   }
   return outlined;
+}
+
+void description::move_steps_to(abi::place where) {
+  reference.where = where;
+  for (auto& variant : variants) {
+    for (auto& step : variant.steps) { step.where = where; }
+  }
 }
 
 int description::add_buffer(abi::text name, abi::buffer_role role, abi::element_type type, std::size_t count) {

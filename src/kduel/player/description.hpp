@@ -9,6 +9,10 @@
 
 namespace kduel {
 
+namespace python {
+class python_case;
+}  // namespace python
+
 struct declared_step {
   std::shared_ptr<void> object;
   void (*call)(void*, abi::context&) = nullptr;
@@ -36,10 +40,14 @@ class description final : public abi::declarations {
   std::map<int, declared_step> own_checks;  // by buffer
   double flops = 0;
   std::vector<declared_variant> variants;
+  std::shared_ptr<python::python_case> python;  // null for a C++ workload
 
   [[nodiscard]] int buffer_named(std::string_view name) const;
   [[nodiscard]] const declared_variant& variant_named(std::string_view name) const;
   [[nodiscard]] case_outline outline() const;
+
+  /// Of the reference and the variants.
+  void move_steps_to(abi::place where);
 
   int add_buffer(abi::text name, abi::buffer_role role, abi::element_type type, std::size_t count) override;
   void set_length(int buffer, int length_buffer) override;

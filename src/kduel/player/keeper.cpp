@@ -1,8 +1,10 @@
 #include <kduel/player/keeper.hpp>
 
 #include <kduel/base/digest.hpp>
+#include <kduel/check/element.hpp>
 #include <kduel/measure/floor.hpp>
 #include <kduel/player/loader.hpp>
+#include <kduel/player/python/python_case.hpp>
 #include <kduel/sweep/npy.hpp>
 #include <kduel/workload/rng.hpp>
 
@@ -39,16 +41,39 @@ keeper::keeper(workbench& bench, protocol::open_keeper opened)
   bench.enter(phase::describing);
   declared_ = describe_case(opened_.module, opened_.id.workload, opened_.id.axes);
   bench.enter(phase::own_work);
+  if (!declared_->python) { open_sites(); }
+}
+
+void keeper::open_sites() {
+  sites_.clear();
   if (declared_->reference) { opened_.places.add(declared_->reference.where); }
   for (const auto& [buffer, check] : declared_->own_checks) { opened_.places.add(check.where); }
   for (const abi::place where : {abi::place::device, abi::place::host}) {
     if (opened_.places.has(where)) {
-      sites_.emplace(where, site{{bench, where, buffers()}});
-      bench.at(where).checks->start_case(output_rules(buffers()));
-    } else if (declared_->outline().places.has(where)) {
-      sites_.emplace(where, site{{bench, where, generated_only_ = only_generated_at(where, *declared_)}});
+      sites_.emplace(where, site{{*bench_, where, buffers()}});
+      bench_->at(where).checks->start_case(output_rules(buffers()));
+    } else if (std::ranges::any_of(declared_->generators, [&](const auto& one) { return one.second.where == where; })) {
+      sites_.emplace(where, site{{*bench_, where, generated_only_ = only_generated_at(where, *declared_)}});
     }
   }
+}
+
+void keeper::make_python_inputs() {
+  declared_->python->make_inputs(*bench_, seed_for(opened_.seed, input_set_, ""), opened_.input_files);
+  opened_.places = layout()->places();
+  open_sites();
+}
+
+void keeper::declare_returned(std::span<const array_form> forms) {
+  declared_->python->declare_returned(forms);
+  for (auto& [where, one] : sites_) {
+    one.buffers.lay_out_returned();
+    bench_->at(where).checks->start_case(output_rules(buffers()));
+  }
+}
+
+std::optional<call_layout> keeper::layout() const {
+  return declared_->python ? std::optional(declared_->python->layout()) : std::nullopt;
 }
 
 void keeper::bring(abi::place where, std::size_t buffer) {
@@ -77,8 +102,10 @@ void keeper::load_files() {
     const int buffer = declared_->buffer_named(name);
     const buffer_outline& input = buffers().at(buffer);
     if (input_set_ > 0 && input.generated) { continue; }
-    if (!npy_fits(read_npy_header(file), input.type, input.count)) {
-      throw std::runtime_error(fs::path(file).filename().string() + " has changed its size or type");
+    if (const npy_header header = read_npy_header(file); !npy_fits(header, input.type, input.count)) {
+      throw std::runtime_error(fmt::format("{} holds {} {}, but \"{}\" has {} {}", fs::path(file).filename().string(),
+                                           header.count, describe_type(header.type), name, input.count,
+                                           describe_type(input.type)));
     }
     std::byte* first = claim(where, buffer).data;
     read_npy_data(file, [&](std::size_t offset, std::span<const char> piece) {
@@ -109,10 +136,15 @@ void keeper::run_generators() {
 
 std::string keeper::generate(int input_set) {
   input_set_ = input_set;
+  bench_->enter(phase::generating);
+  if (declared_->python) { make_python_inputs(); }
   for (auto& [where, one] : sites_) { one.is_current.assign(buffers().size(), false); }
   steps_.used.clear();
-  bench_->enter(phase::generating);
   run_generators();
+  if (declared_->python) {
+    declared_->python->take_inputs(*bench_, *layout(), [&](abi::place where) -> auto& { return site_at(where).buffers; });
+    declared_->python->release();
+  }
   bench_->enter(phase::own_work);
   for (auto& [where, one] : sites_) {
     if (!opened_.places.has(where)) { continue; }
@@ -145,8 +177,8 @@ std::string keeper::find_damage(abi::place where) {
     return stray->words + " " + (stray->buffer < buffers().size() ? buffers()[stray->buffer].name : "a buffer");
   }
   const auto fingerprints = fingerprint_inputs(where);
-  const auto changed = std::ranges::mismatch(fingerprints, here.fingerprints).in1;
-  return changed == fingerprints.end() ? "" : "changed its input " + buffers()[changed - fingerprints.begin()].name;
+  const std::size_t changed = std::ranges::mismatch(fingerprints, here.fingerprints).in1 - fingerprints.begin();
+  return changed == here.fingerprints.size() ? "" : "changed its input " + buffers()[changed].name;
 }
 
 std::string keeper::inspect() {
@@ -166,16 +198,35 @@ void keeper::copy_across(abi::place from, regions parts, output_memory to) {
   }
 }
 
-protocol::answer_kept keeper::keep_answer(std::optional<abi::place> from_side_at) {
+void keeper::run_reference() {
+  const abi::place where = declared_->reference.where;
+  const case_buffers& here = site_at(where).buffers;
+  here.reset_outputs(0);
+  bench_->machine_at(where).finish();
+  bench_->enter(phase::reference);
+  steps_.call(declared_->reference, here.pointers_for(*declared_));
+  bench_->machine_at(where).finish();
+  if (const auto damage = find_damage(where); !damage.empty()) { throw std::runtime_error("it " + damage); }
+  if (!declared_->python) { return; }
+  const auto given = declared_->python->returned();
+  declare_returned(given.forms);
+  declared_->python->store(given, buffers(), here);
+  bench_->machine_at(where).finish();
+  declared_->python->release();
+}
+
+protocol::answer_kept keeper::keep_answer(const protocol::keep_answer& wanted) {
+  const auto& from_side_at = wanted.from_side_at;
   const abi::place where = answer_at_ = from_side_at.value_or(declared_->reference.where);
   site& here = site_at(where);
   if (!from_side_at) {
-    here.buffers.reset_outputs(0);
-    bench_->machine_at(where).finish();
-    bench_->enter(phase::reference);
-    steps_.call(declared_->reference, here.buffers.pointers_for(*declared_));
-    bench_->machine_at(where).finish();
-    if (const auto damage = find_damage(where); !damage.empty()) { throw std::runtime_error("it " + damage); }
+    run_reference();
+  } else if (wanted.layout) {
+    std::vector<array_form> forms;
+    for (const auto& buffer : wanted.layout->buffers) {
+      if (buffer.is_returned()) { forms.push_back(*buffer.array); }
+    }
+    declare_returned(forms);
   }
   checker& checks = *bench_->at(where).checks;
   std::vector<std::size_t> lengths;
@@ -194,7 +245,7 @@ protocol::answer_kept keeper::keep_answer(std::optional<abi::place> from_side_at
     there->second.kept = there->second.buffers.kept_answer(lengths, true);
     copy_across(where, parts, there->second.kept);
   }
-  return {right_};
+  return {.right = right_, .layout = layout()};
 }
 
 std::string keeper::passed_by_zeros(std::vector<double> old_errors) {

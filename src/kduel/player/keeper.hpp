@@ -15,7 +15,10 @@ class keeper {
   /// Returns a digest of the inputs.
   std::string generate(int input_set);
 
-  protocol::answer_kept keep_answer(std::optional<abi::place> from_side_at);
+  /// Empty for a C++ workload.
+  [[nodiscard]] std::optional<call_layout> layout() const;
+
+  protocol::answer_kept keep_answer(const protocol::keep_answer& wanted);
   std::string passed_by_zeros(std::vector<double> old_errors);
 
   /// The name of the first of these outputs that its own check rejects, or empty.
@@ -36,6 +39,10 @@ class keeper {
 
   site& site_at(abi::place where) { return sites_.at(where); }
   [[nodiscard]] abi::place main_place() const { return opened_.places.device ? abi::place::device : abi::place::host; }
+  void open_sites();
+  void make_python_inputs();
+  void declare_returned(std::span<const array_form> forms);
+  void run_reference();
   void bring(abi::place where, std::size_t buffer);
   region claim(abi::place where, std::size_t buffer);
   void run_generators();

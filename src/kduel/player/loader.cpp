@@ -1,6 +1,9 @@
 #include <kduel/player/loader.hpp>
 
 #include <kduel/base/failure.hpp>
+#include <kduel/gpu/devices.hpp>
+#include <kduel/player/python/interpreter.hpp>
+#include <kduel/player/python/python_case.hpp>
 #include <kduel/workload/errors.hpp>
 
 #include <dlfcn.h>
@@ -16,7 +19,7 @@ namespace kduel {
 
 namespace {
 struct loaded_workload {
-  const abi::workload* entry;
+  const abi::workload* entry;  // null for one in Python
   workload_type type;
 };
 
@@ -68,10 +71,26 @@ std::vector<loaded_workload> read_module(const std::string& module) {
   return workloads;
 }
 
+std::vector<loaded_workload> ask_python() {
+  std::vector<loaded_workload> workloads;
+  for (const json& listed : python::ask("list_workloads")) {
+    workload_type type{listed.at("name")};
+    for (const json& axis : listed.at("axes")) {
+      auto& added = type.axes.emplace_back(axis_type{axis.at("name"), axis.at("kind")});
+      added.choices = axis.at("choices");
+      for (const json& given : axis.at("defaults")) { added.defaults.push_back(added.accept(given.get<value>())); }
+    }
+    workloads.push_back({nullptr, std::move(type)});
+  }
+  if (workloads.empty()) { throw std::runtime_error("it makes no kduel.Workload when it is imported"); }
+  return workloads;
+}
+
 const std::vector<loaded_workload>& load(const std::string& module) {
   static std::map<std::string, std::vector<loaded_workload>> loaded;
   const auto found = loaded.find(module);
-  return found != loaded.end() ? found->second : loaded.emplace(module, read_module(module)).first->second;
+  if (found != loaded.end()) { return found->second; }
+  return loaded.emplace(module, python::is_attached() ? ask_python() : read_module(module)).first->second;
 }
 
 value value_for(const axis_type& axis, const named_values& axes) {
@@ -80,6 +99,16 @@ value value_for(const axis_type& axis, const named_values& axes) {
   try {
     return given != nullptr ? axis.accept(*given) : axis.defaults.front();
   } catch (const failure& problem) { refuse(problem.what()); }
+}
+
+std::unique_ptr<description> describe_in_python(const workload_type& type, const named_values& axes) {
+  named_values values;
+  for (const auto& axis : type.axes) { values.emplace_back(axis.name, value_for(axis, axes)); }
+  auto described = std::make_unique<description>();
+  described->python = std::make_shared<python::python_case>(*described, type.name, values);
+  static const bool has_gpu = described->python->may_use_gpu() && !gpu::list_devices().devices.empty();
+  if (has_gpu) { described->move_steps_to(abi::place::device); }
+  return described;
 }
 }  // namespace
 
@@ -94,6 +123,7 @@ std::unique_ptr<description> describe_case(const std::string& module, const std:
   const auto& workloads = load(module);
   const auto found = std::ranges::find(workloads, workload, [](const auto& one) -> auto& { return one.type.name; });
   if (found == workloads.end()) { refuse(fmt::format("it has no workload \"{}\"", workload)); }
+  if (found->entry == nullptr) { return describe_in_python(found->type, axes); }
 
   // A workload may keep a string_view of an axis value in its variants, so strings are kept for good.
   static std::set<std::string> kept;

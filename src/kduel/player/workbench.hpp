@@ -24,6 +24,7 @@ class workbench {
   workbench(channel& supervisor, pulse& doing);
 
   void start_device(int device);
+  [[nodiscard]] bool has_device() const { return device_.has_value(); }
   station& at(abi::place where);
   machine& machine_at(abi::place where) { return *at(where).runs; }
   void enter(phase entered) { doing_->enter(entered); }

@@ -25,6 +25,16 @@ struct places {
 
 inline constexpr std::array both_places{abi::place::host, abi::place::device};
 
+/// How an array of a Python workload lies in its buffer.
+struct array_form {
+  abi::place where = abi::place::host;
+  abi::element_type type;
+  std::vector<std::int64_t> shape;
+  std::vector<std::int64_t> strides;  // in bytes
+  std::size_t offset = 0;             // of its first element
+  std::string recipe;                 // what Python needs in order to make another like it
+};
+
 struct buffer_outline {
   std::string name;
   abi::buffer_role role = abi::buffer_role::input;
@@ -40,9 +50,29 @@ struct buffer_outline {
   bool like_old_side = false;
   bool has_own_check = false;
 
+  std::optional<array_form> array;
+
   [[nodiscard]] std::size_t bytes() const { return count * type.size; }
   [[nodiscard]] bool is_input() const { return role != abi::buffer_role::output; }
   [[nodiscard]] bool is_output() const { return role != abi::buffer_role::input; }
+  [[nodiscard]] bool is_returned() const { return array && !is_input(); }
+};
+
+/// The buffers of a Python case, which can differ from one set of inputs to the next.
+struct call_layout {
+  std::vector<buffer_outline> buffers;  // the inputs, and then what is returned, once that is known
+  std::string arguments;                // pickled, without their arrays
+  abi::place where = abi::place::host;  // of its launches
+  bool has_reference = false;
+
+  [[nodiscard]] kduel::places places() const {
+    kduel::places needed;
+    needed.add(where);
+    for (const auto& buffer : buffers) {
+      if (buffer.is_input()) { needed.add(buffer.array->where); }
+    }
+    return needed;
+  }
 };
 
 struct variant_outline {
@@ -61,6 +91,8 @@ struct case_outline {
   std::vector<buffer_outline> buffers;
   kduel::places places;  // of its generators, its reference and its own checks
   bool has_reference = false;
+  bool like_old_side = false;  // some output's tolerance comes from the old side
+  bool is_python = false;      // then it has no buffers yet, and its places are those that it may need
   double flops = 0;
 
   [[nodiscard]] strings variant_names() const {

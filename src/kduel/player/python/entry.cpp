@@ -1,0 +1,17 @@
+// All that the library for Python exports.
+#include <kduel/base/console.hpp>
+#include <kduel/player/python/interpreter.hpp>
+#include <kduel/player/serve.hpp>
+
+using kduel::python::interpreter;
+
+extern "C" __attribute__((visibility("default"))) int kduel_serve_python(decltype(interpreter::ask) ask,
+                                                                         decltype(interpreter::call) call) {
+  try {
+    kduel::python::attached = {ask, call};
+    return kduel::serve_requests();
+  } catch (const std::exception& problem) {
+    kduel::tell(problem.what());
+    return 1;
+  }
+}
