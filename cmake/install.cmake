@@ -3,9 +3,11 @@ include(CMakePackageConfigHelpers)
 
 set_target_properties(kduel_workload PROPERTIES EXPORT_NAME workload)
 install(TARGETS kduel kduel_workload EXPORT kduel RUNTIME DESTINATION bin)
+install(TARGETS kduel_python LIBRARY DESTINATION lib)
 install(FILES src/kduel/workload.hpp DESTINATION include/kduel)
 install(DIRECTORY src/kduel/workload DESTINATION include/kduel)
-install(DIRECTORY configs docs kernels DESTINATION share/kduel PATTERN "*_test.*" EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY configs docs kernels python DESTINATION share/kduel
+        PATTERN "*_test.*" EXCLUDE PATTERN CMakeLists.txt EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(FILES LICENSE README.md sweep.schema.json DESTINATION share/kduel)
 
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/kduel-config-version.cmake COMPATIBILITY SameMajorVersion)

@@ -44,6 +44,7 @@ struct arguments {
   bool any_build = false;
   bool as_gate = false;
   bool host = false;
+  bool python = false;
 };
 
 /// Empty if it only had to print help or the version. Fails as bad input.

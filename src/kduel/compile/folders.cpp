@@ -37,6 +37,7 @@ void evict(const fs::path& root) {
   keep_newest(root / "scratch", 0);
   keep_newest(root / "links", 1000);
   keep_newest(root / "trees", 12);
+  keep_newest(root / "python", 40);
   keep_newest(root / "steps", 400);
   for (const auto& step : entries_of(root / "steps")) { keep_newest(step, 4); }
 }
@@ -58,6 +59,8 @@ fs::path chosen_root() {
 }  // namespace
 
 fs::path header_folder() { return prefix() / "include"; }
+fs::path python_folder() { return prefix() / "share/kduel/python"; }
+fs::path python_player() { return prefix() / "lib/libkduel_python.so"; }
 
 strings bundled_workloads() {
   strings names;

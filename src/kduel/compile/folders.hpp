@@ -12,6 +12,10 @@ namespace kduel {
 
 fs::path header_folder();
 
+/// The folder that holds the `kduel` package, and the library that it loads.
+fs::path python_folder();
+fs::path python_player();
+
 /// The names of the workloads that were built with kduel.
 strings bundled_workloads();
 fs::path bundled_module(const std::string& workload);

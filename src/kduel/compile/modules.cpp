@@ -8,6 +8,7 @@
 #include <kduel/compile/commands.hpp>
 #include <kduel/compile/git.hpp>
 #include <kduel/compile/libraries.hpp>
+#include <kduel/compile/python.hpp>
 #include <kduel/compile/toolchain.hpp>
 
 namespace kduel {
@@ -120,6 +121,18 @@ std::string identity_of(const built_module& module) {
   return digest_of(parts);
 }
 
+void finish_python(const cache_folder& cache, built_module& module) {
+  const interpreter python = interpreter_of(module.side);
+  const auto sources = python_sources(module.side);
+  std::map<fs::path, std::string> digests;
+  for (const auto& file : sources) { digests[file] = state_of(file); }
+  record(digests, cache, module);
+  module.made_from["(python)"] = python.name + " " + python.version;
+  module.compiler = python.version;
+  module.identity = identity_of(module);
+  module.files = make_python_loadable(module.side, python, sources, module.identity, cache);
+}
+
 /// With no objects, the module is a prebuilt one.
 void finish(std::vector<step_output> objects, const std::string& arch, const cache_folder& cache,
             built_module& module) {
@@ -150,7 +163,7 @@ std::vector<built_module> build_modules(const std::vector<located_build>& sides,
   std::vector<std::pair<std::size_t, std::size_t>> jobs;
   std::vector<std::vector<std::shared_future<step_output>>> objects(sides.size());
   for (std::size_t side = 0; side < sides.size(); ++side) {
-    objects[side].resize(sides[side].spec.sources.size());
+    objects[side].resize(sides[side].spec.is_python() ? 0 : sides[side].spec.sources.size());
     for (std::size_t source = 0; source < objects[side].size(); ++source) { jobs.emplace_back(side, source); }
   }
   for_each_in_parallel(jobs.size(), usable_cores(), [&](std::size_t job) {
@@ -169,6 +182,7 @@ std::vector<built_module> build_modules(const std::vector<located_build>& sides,
   for_each_in_parallel(sides.size(), usable_cores(), [&](std::size_t i) {
     modules[i].side = sides[i];
     modules[i].attempt([&] {
+      if (sides[i].spec.is_python()) { return finish_python(cache, modules[i]); }
       std::vector<step_output> compiled;
       for (const auto& object : objects[i]) { compiled.push_back(object.get()); }
       finish(std::move(compiled), arch, cache, modules[i]);

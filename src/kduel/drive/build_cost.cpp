@@ -14,6 +14,7 @@ build_spec spec_for(const matched_sweep& matched, const planned_side& side, cons
     spec.link.clear();  // a unit is only compiled
   }
   if (!spec.module.empty()) { side.spec->where.refuse("a prebuilt module has no build to measure"); }
+  if (spec.is_python()) { side.spec->where.refuse("a Python source has no build to measure"); }
   if (spec.sources.empty()) { spec.sources = {required_bundled_sources(matched.swept.workload)}; }
   for (const auto& [name, text] : unit.defines) { spec.defines[name] = text; }
   if (!matched.swept.units.empty() && !side.variant.empty()) { spec.defines["KDUEL_VARIANT"] = side.variant; }

@@ -98,8 +98,10 @@ module_set::module_set(const std::vector<matched_sweep>& sweeps, locator& places
   auto next_built = built.begin();
   for (auto& added : entries_) {
     if (!added.spec.folder.empty() && added.built.fault.empty()) { added.built = std::move(*next_built++); }
-    load(added);
+    // An import can take seconds, so all interpreters start before the first is asked anything.
+    if (!added.built.files.program.empty()) { players.take(added.built.files, ""); }
   }
+  for (auto& added : entries_) { load(added); }
   for (const auto& one : sweeps) {
     for (const auto& [old_side, new_side] : one.matchups) {
       if (!old_side) { continue; }

@@ -29,7 +29,11 @@ std::vector<planned_side> sides_for_builds(const matched_sweep& matched, const s
 }  // namespace
 
 std::vector<matched_sweep> sweeps_of(const session_options& options) {
-  return match_sweeps(options.sweeps, options.revisions, options.cases.chosen);
+  auto sweeps = match_sweeps(options.sweeps, options.revisions, options.cases.chosen);
+  for (auto& one : sweeps) {
+    one.matchups.front().new_side.meets_first = options.activity == activity::run && is_source_file(one.path);
+  }
+  return sweeps;
 }
 
 session::session(session_options options, std::vector<matched_sweep> sweeps)

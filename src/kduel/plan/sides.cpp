@@ -3,6 +3,7 @@
 #include <kduel/sweep/cases.hpp>
 
 #include <algorithm>
+#include <span>
 
 namespace kduel {
 
@@ -141,7 +142,12 @@ std::vector<planned_side> line_up(const std::vector<matchup>& matchups, const re
     if (!match.old_side) {
       const strings variants = new_spec.variant.empty() ? new_has : strings{new_spec.variant};
       many_variants = many_variants || variants.size() > 1;
-      for (const auto& variant : variants) { sides.add(new_spec, variant, side_role::new_side, new_has); }
+      const bool has_old = new_spec.meets_first && variants.size() > 1;
+      const std::size_t first = sides.add(new_spec, variants.front(), has_old ? side_role::old_side : side_role::new_side, new_has);
+      for (const auto& variant : std::span(variants).subspan(1)) {
+        const std::size_t added = sides.add(new_spec, variant, side_role::new_side, new_has);
+        if (has_old) { sides.meet(first, added); }
+      }
       continue;
     }
     const side_spec& old_spec = *match.old_side;

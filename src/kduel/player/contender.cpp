@@ -3,6 +3,9 @@
 #include <kduel/gpu/occupancy.hpp>
 #include <kduel/player/loader.hpp>
 #include <kduel/player/processors.hpp>
+#include <kduel/player/python/forms.hpp>
+#include <kduel/player/python/interpreter.hpp>
+#include <kduel/player/python/python_case.hpp>
 
 #include <nvtx3/nvToolsExt.h>
 
@@ -48,12 +51,46 @@ contender::contender(workbench& bench, protocol::open_side opened)
   variant_ = &declared_->variant_named(opened_.variant);
   where_ = variant_->where();
   bench.enter(phase::own_work);
-  for (const auto& step : variant_->steps) {
-    if (!step || buffers_.contains(step.where)) { continue; }
-    const auto added = buffers_.try_emplace(step.where, bench, step.where, opened_.buffers).first;
-    pointers_[step.where] = added->second.pointers_for(*declared_);
+  if (!declared_->python) { open_buffers(variant_->places()); }
+}
+
+void contender::open_buffers(places needed) {
+  buffers_.clear();
+  for (const abi::place where : both_places) {
+    if (!needed.has(where)) { continue; }
+    const auto added = buffers_.try_emplace(where, *bench_, where, opened_.buffers).first;
+    pointers_[where] = added->second.pointers_for(*declared_);
   }
-  bench.at(where_).checks->start_case(output_rules(opened_.buffers));
+  bench_->at(where_).checks->start_case(output_rules(opened_.buffers));
+}
+
+void contender::take_layout(call_layout layout) {
+  opened_.buffers = layout.buffers;
+  layout_ = std::move(layout);
+  buffers_.at(where_).lay_out_returned();
+  bench_->at(where_).checks->start_case(output_rules(opened_.buffers));
+}
+
+std::uint8_t contender::next_poison() const { return poisons.at(launches_ % 2); }
+
+/// Whatever a Python variant compiles or tunes on first use is part of its set-up.
+void contender::compile_python() {
+  for (const auto stage : {variant_stage::before_each, variant_stage::launch, variant_stage::collect}) {
+    run_step(stage, steps_, pointers_);
+  }
+  declared_->python->let_go(declared_->python->returned(steps_), next_poison());
+  python::ask("require_own_code");
+}
+
+/// Puts what a Python variant returned where outputs are compared. Says so if it is not even of the right form.
+std::string contender::take_returned() {
+  const auto given = declared_->python->returned(steps_);
+  if (!right_) { take_layout(python::with_returned(layout_.value(), given.forms)); }
+  std::string mismatch = python::form_mismatch(given.forms, layout_.value());
+  if (mismatch.empty()) { declared_->python->store(given, opened_.buffers, buffers_.at(where_)); }
+  declared_->python->let_go(given, next_poison());
+  if (!right_) { bench_->machine_at(where_).finish(); }  // the keeper reads them next
+  return mismatch;
 }
 
 double contender::run_step(variant_stage stage, step_runner& runner, const buffer_pointers& pointers) {
@@ -66,10 +103,26 @@ double contender::run_step(variant_stage stage, step_runner& runner, const buffe
   return seconds_now() - start;
 }
 
-void contender::set_up() {
+void contender::set_up(const std::optional<call_layout>& layout) {
+  const bool is_first_use = layout && !layout_;
+  if (layout) {
+    layout_ = layout;
+    where_ = layout->where;
+    opened_.buffers = layout->buffers;
+    open_buffers(layout->places());
+  }
   bench_->enter(phase::setup);
+  if (layout) {
+    declared_->python->take_inputs(*bench_, *layout, [&](abi::place where) -> auto& { return buffers_.at(where); });
+  }
   buffers_.at(where_).restore_in_place();
   run_step(variant_stage::setup, steps_, pointers_);
+  if (is_first_use) { compile_python(); }
+}
+
+void contender::expect(std::optional<answer> right, std::optional<call_layout> layout) {
+  right_ = std::move(right);
+  if (layout) { take_layout(std::move(*layout)); }
 }
 
 /// The keeper wrote new inputs from another core, which the side must not pay for.
@@ -88,7 +141,8 @@ void contender::launch_checked(const protocol::launch& wanted, protocol::launche
   const case_buffers& buffers = buffers_.at(where_);
   const bool is_thorough = wanted.kind != launch_kind::plain;
   const bool is_first = wanted.kind == launch_kind::first;
-  const std::uint8_t poison = right_ ? poisons.at(launches_++ % 2) : oracle_poison;
+  const std::uint8_t poison = right_ || layout_ ? next_poison() : oracle_poison;  // Python's was laid last time
+  ++launches_;
   buffers.reset_outputs(poison, is_thorough || !right_ ? std::span<const std::size_t>() : right_->lengths);
 
   bench_->enter(phase::launch);
@@ -110,8 +164,9 @@ void contender::launch_checked(const protocol::launch& wanted, protocol::launche
 
   bench_->enter(phase::own_work);
   const auto most_used = report.checked.tolerance_used;
-  if (!stray.empty()) {
-    report.checked = {"it " + stray};
+  const std::string misshapen = layout_ ? take_returned() : "";
+  if (!stray.empty() || !misshapen.empty()) {
+    report.checked = {stray.empty() ? misshapen : "it " + stray};
   } else if (right_) {
     const auto kept = buffers.kept_answer(right_->lengths, false);
     report.checked = bench_->at(where_).checks->compare(*right_, kept, buffers.outputs(), poison);
@@ -135,7 +190,7 @@ void contender::launch_for_profiler(bool is_last) {
 
 /// A sanitizer sees the shared buffers as one allocation. So the side runs once more, on exact copies of its own.
 void contender::launch_for_sanitizer() {
-  if (where_ != abi::place::device) { return; }
+  if (where_ != abi::place::device || layout_) { return; }
   machine& card = bench_->machine_at(where_);
   buffers_.at(where_).reset_outputs(poisons[0]);
   buffer_pointers pointers = pointers_;
@@ -164,6 +219,7 @@ protocol::launched contender::launch(const protocol::launch& wanted) {
     launch_checked(wanted, report);
     ++report.count;
   }
+  if (!right_) { report.layout = layout_; }
   if (std::exchange(steps_.takes_notes, false)) { report.notes = steps_.notes; }
   return report;
 }

@@ -12,8 +12,9 @@ class contender {
  public:
   contender(workbench& bench, protocol::open_side opened);
 
-  void set_up();
-  void expect(std::optional<answer> right) { right_ = std::move(right); }
+  /// Only a Python case has a `layout`.
+  void set_up(const std::optional<call_layout>& layout);
+  void expect(std::optional<answer> right, std::optional<call_layout> layout);
 
   /// Stops at the first launch that is wrong, or that needs the workload's own check.
   protocol::launched launch(const protocol::launch& wanted);
@@ -27,6 +28,11 @@ class contender {
   /// By place, and then by buffer.
   using buffer_pointers = std::map<abi::place, std::vector<void*>>;
 
+  void open_buffers(places needed);
+  void take_layout(call_layout layout);
+  void compile_python();
+  std::string take_returned();
+  [[nodiscard]] std::uint8_t next_poison() const;
   double run_step(abi::variant_stage stage, step_runner& runner, const buffer_pointers& pointers);
   void prepare_cache(bool is_fresh);
   void launch_checked(const protocol::launch& wanted, protocol::launched& report);
@@ -41,6 +47,7 @@ class contender {
   std::map<abi::place, case_buffers> buffers_;
   buffer_pointers pointers_;
   step_runner steps_;
+  std::optional<call_layout> layout_;
   std::optional<answer> right_;
   std::size_t launches_ = 0;
   std::vector<std::shared_ptr<launch_time>> times_;

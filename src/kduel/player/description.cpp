@@ -30,6 +30,14 @@ value value_of(const abi::value& given) {
   return std::string(given.string.data, given.string.size);
 }
 
+places declared_variant::places() const {
+  kduel::places needed;
+  for (const auto& step : steps) {
+    if (step) { needed.add(step.where); }
+  }
+  return needed;
+}
+
 int description::buffer_named(std::string_view name) const {
   const auto found = std::ranges::find(buffers, name, &buffer_outline::name);
   return found == buffers.end() ? abi::no_buffer : static_cast<int>(found - buffers.begin());
@@ -59,10 +67,7 @@ case_outline description::outline() const {
   for (const auto& [buffer, generator] : generators) { outlined.places.add(generator.where); }
   for (const auto& [buffer, check] : own_checks) { outlined.places.add(check.where); }
   for (const auto& variant : variants) {
-    variant_outline& added = outlined.variants.emplace_back(variant_outline{variant.name, variant.where()});
-    for (const auto& step : variant.steps) {
-      if (step) { added.places.add(step.where); }
-    }
+    outlined.variants.push_back({variant.name, variant.where(), variant.places()});
   }
   return outlined;
 }

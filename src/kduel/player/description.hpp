@@ -29,6 +29,7 @@ struct declared_variant {
     return steps.at(static_cast<std::size_t>(stage));
   }
   [[nodiscard]] abi::place where() const { return step(abi::variant_stage::launch).where; }
+  [[nodiscard]] kduel::places places() const;
 };
 
 /// Throws std::invalid_argument at a declaration that makes no sense.

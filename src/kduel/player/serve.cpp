@@ -111,8 +111,8 @@ class player {
     return {keeper_.emplace(bench_, std::move(asked)).buffers(), gpu::is_under_sanitizer()};
   }
 
-  remark handle(generate asked) { return {keeper_.value().generate(asked.input_set)}; }
-  answer_kept handle(keep_answer asked) { return keeper_.value().keep_answer(asked.from_side_at); }
+  generated handle(generate asked) { return {keeper_.value().generate(asked.input_set), keeper_.value().layout()}; }
+  answer_kept handle(const keep_answer& asked) { return keeper_.value().keep_answer(asked); }
   remark handle(vet_tolerances asked) { return {keeper_.value().passed_by_zeros(std::move(asked.old_errors))}; }
   remark handle(const run_own_checks& asked) { return {keeper_.value().run_own_checks(asked.where, asked.outputs)}; }
   remark handle(inspect /*asked*/) { return {keeper_.value().inspect()}; }
@@ -124,12 +124,12 @@ class player {
   }
 
   done handle(const set_up& asked) {
-    sides_.at(asked.side).set_up();
+    sides_.at(asked.side).set_up(asked.layout);
     return {};
   }
 
   done handle(expect asked) {
-    sides_.at(asked.side).expect(std::move(asked.right));
+    sides_.at(asked.side).expect(std::move(asked.right), std::move(asked.layout));
     return {};
   }
 

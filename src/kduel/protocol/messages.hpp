@@ -17,6 +17,7 @@ namespace kduel::protocol {
 
 /// Memory that the players share.
 struct block_name {
+  static constexpr int returned = -3;  // by a Python function
   static constexpr int buffers = -2;
   static constexpr int right_answer = -1;
 
@@ -48,9 +49,17 @@ struct case_opened {
   bool is_sanitized = false;
 };
 
+// In a Python case, every `layout` of a request is the latest that a reply has had.
+
+struct generated {
+  std::string digest;  // of the inputs
+  std::optional<call_layout> layout;
+};
+
 struct answer_kept {
   kduel::answer right;
   std::string impossible;  // a length that makes no sense, in words
+  std::optional<call_layout> layout;
 };
 
 struct launched {
@@ -58,6 +67,7 @@ struct launched {
   check_report checked;
   std::optional<named_values> notes;
   bool used_threads = false;
+  std::optional<call_layout> layout;  // of a launch that was held against nothing
 };
 
 struct launch_times {
@@ -149,9 +159,8 @@ struct open_keeper {
   bool is_alone = false;  // there is no other player to share memory with
 };
 
-/// The reply is a digest of the inputs.
 struct generate {
-  using reply = remark;
+  using reply = generated;
   int input_set = 0;
 };
 
@@ -159,6 +168,7 @@ struct generate {
 struct keep_answer {
   using reply = answer_kept;
   std::optional<abi::place> from_side_at;
+  std::optional<call_layout> layout;
 };
 
 /// Looks for an output whose tolerance would pass nothing but zeros.
@@ -198,6 +208,7 @@ struct open_side {
 struct set_up {
   using reply = done;
   std::string side;
+  std::optional<call_layout> layout;
 };
 
 /// What the next launches are held against. With nothing, they are not compared.
@@ -205,6 +216,7 @@ struct expect {
   using reply = done;
   std::string side;
   std::optional<kduel::answer> right;
+  std::optional<call_layout> layout;
 };
 
 /// `first` and `fresh` poison and inspect all that the side can reach; `fresh` is the first on new inputs.
@@ -238,7 +250,7 @@ using request = std::variant<list_devices, list_workloads, outline_cases, start_
                              close_case, open_keeper, generate, keep_answer, vet_tolerances, run_own_checks, inspect,
                              time_floor, open_side, set_up, expect, launch, take_times, list_work, block_granted>;
 
-using reply = std::variant<done, remark, device_list, workload_list, outline_list, case_opened, answer_kept, floor_time,
+using reply = std::variant<done, remark, device_list, workload_list, outline_list, case_opened, generated, answer_kept, floor_time,
                            launched, launch_times, work_list, pinned, thrown, block_wanted, block_made>;
 
 std::string encode(const request& message);

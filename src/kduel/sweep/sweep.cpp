@@ -1,5 +1,6 @@
 #include <kduel/sweep/sweep.hpp>
 
+#include <kduel/base/json.hpp>
 #include <kduel/base/names.hpp>
 #include <kduel/sweep/cases.hpp>
 #include <kduel/sweep/flags.hpp>
@@ -16,7 +17,8 @@ constexpr std::size_t max_sides = 256;
 
 strings with_build_keys(strings keys) {
   keys.insert(keys.end(),
-              {"source", "include", "defines", "flags", "link", "revision", "repository", "prepare", "module"});
+              {"source", "include", "defines", "flags", "link", "revision", "repository", "prepare", "module",
+ "python"});
   return keys;
 }
 
@@ -44,8 +46,10 @@ strings strings_in(const node& given) {
 
 std::vector<fs::path> sources_in(const node& given, const fs::path& folder) {
   for (const node* item : given.one_or_more()) {
-    if (!contains({".cu", ".cpp", ".cc", ".cxx"}, path_in(*item, folder).extension().string())) {
-      item->where.refuse("a source's name must end in .cu, .cpp, .cc or .cxx");
+    const fs::path source = path_in(*item, folder);
+    if (!is_source_file(source)) { item->where.refuse("a source's name must end in .cu, .cpp, .cc, .cxx or .py"); }
+    if (source.extension() == ".py" && given.one_or_more().size() > 1) {
+      item->where.refuse("a Python workload has one source, which imports the rest");
     }
   }
   if (given.one_or_more().empty()) { given.where.refuse("the list of sources is empty"); }
@@ -132,6 +136,8 @@ build_spec read_build(const node& object, build_spec spec, bool is_top) {
         link.push_back(item->as_string().starts_with('-') ? item->as_string() : path_in(*item, spec.folder).string());
       }
       put_first(spec.link, link);
+    } else if (member.key == "python") {
+      spec.python = fs::path(member.as_string()).has_parent_path() ? path_in(member, spec.folder) : fs::path(member.as_string());
     } else if (member.key == "revision") {
       spec.revision = member.as_string();
     } else if (member.key == "repository") {
@@ -177,6 +183,25 @@ void read_sides(const node& top, sweep& into) {
       given->where.refuse(fmt::format("expected 1 to {} sides", max_sides));
     }
     for (const node* side : listed) { into.new_sides.push_back(read_side(*side, top, into.build)); }
+  }
+}
+
+/// They would be ignored.
+void refuse_keys_of_other_language(const sweep& read) {
+  std::vector<std::pair<const build_spec*, place>> builds;
+  if (read.new_sides.empty()) { builds.emplace_back(&read.build, read.where); }
+  if (read.old_side) { builds.emplace_back(&read.old_side->build, read.old_side->where); }
+  for (const auto& side : read.new_sides) { builds.emplace_back(&side.build, side.where); }
+  for (const auto& [build, where] : builds) {
+    const bool compiles =
+        !build->defines.empty() || !build->flags.empty() || !build->link.empty() || !read.macro_axes.empty();
+    if (build->is_python() && compiles) {
+      where.refuse(R"(kduel does not compile a Python source, so "defines", "flags" and "link" have no effect)");
+    }
+    if (!build->is_python() && !build->python.empty()) { where.refuse(R"("python" needs a .py file as "source")"); }
+    if (build->is_python() != builds.front().first->is_python()) {
+      where.refuse("a Python side cannot meet a C++ one; call the C++ code from a Python variant");
+    }
   }
 }
 
@@ -255,7 +280,7 @@ void read_quantity(const node* given, T (*parse)(const value&), std::optional<T>
 }  // namespace
 
 sweep parse_sweep(std::string_view text, const fs::path& path) {
-  const node top = parse_document(text, path.string());
+  const node top = parse_document(is_source_file(path) ? dump({{"source", fs::weakly_canonical(path).filename()}}) : text, path.string());
   top.allow_keys(with_build_keys({"workload",  "old",    "new",     "axes",  "zip",    "exclude", "cases",
                                   "threshold", "cache",  "timer",   "seed",  "budget", "timeout", "inputs",
                                   "limits",    "builds", "renamed", "suite", "tune",   "$schema"}));
@@ -274,6 +299,7 @@ sweep parse_sweep(std::string_view text, const fs::path& path) {
     refuse_compile_keys(top);
   }
   read_axes(top, read);
+  refuse_keys_of_other_language(read);
   require_few_enough_cases(read);
   read_quantity(top.find("seed"), parse_seed, read.seed);
   read_quantity(top.find("budget"), parse_seconds, read.budget_s);
@@ -288,6 +314,10 @@ sweep parse_sweep(std::string_view text, const fs::path& path) {
   if (const node* limits = top.find("limits")) { read_limits(*limits, read); }
   if (const node* units = top.find("builds")) { read_units(*units, read); }
   return read;
+}
+
+bool is_source_file(const fs::path& path) {
+  return contains({".cu", ".cpp", ".cc", ".cxx", ".py"}, path.extension().string());
 }
 
 sweep load_sweep(const fs::path& path) { return parse_sweep(read_file(path, max_sweep_bytes), path); }

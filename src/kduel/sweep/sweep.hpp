@@ -22,9 +22,11 @@ struct build_spec {
   fs::path repository;
   strings prepare;
   fs::path module;
+  fs::path python;   // a path, a name to look for on PATH, or empty for the default
   fs::path folder;   // the sweep file's, where the compiler runs
   fs::path project;  // the highest folder that relative paths reach, which stands in for a repository outside git
 
+  [[nodiscard]] bool is_python() const { return !sources.empty() && sources.front().extension() == ".py"; }
   bool operator==(const build_spec&) const = default;
 };
 
@@ -34,6 +36,7 @@ struct side_spec {
   build_spec build;
   place where;
   bool is_implied = false;  // stands for a "new" that the sweep left out
+  bool meets_first = false;  // with no old side, its first variant takes that part
 };
 
 struct axis_values {
@@ -113,9 +116,12 @@ struct sweep {
   std::vector<unit_spec> units;
 };
 
-/// `path` names the file in errors, and its folder anchors relative paths.
+/// `path` names the file in errors, and its folder anchors relative paths. A source file stands for the sweep that has
+/// nothing but that "source".
 sweep parse_sweep(std::string_view text, const fs::path& path);
 
 sweep load_sweep(const fs::path& path);
+
+bool is_source_file(const fs::path& path);
 
 }  // namespace kduel

@@ -77,17 +77,17 @@ buffer_outline input_outline(std::string name, array_form form, std::uintptr_t a
   return {.name = std::move(name), .type = form.type, .count = count, .array = std::move(form)};
 }
 
-std::vector<buffer_outline> returned_outlines(std::span<const array_form> forms,
-                                              std::span<const buffer_outline> inputs) {
-  std::vector<buffer_outline> outlines;
-  for (array_form form : forms) {
-    std::string name = forms.size() == 1 ? "output" : fmt::format("output{}", outlines.size());
-    while (std::ranges::count(inputs, name, &buffer_outline::name) > 0) { name += '_'; }
+call_layout with_returned(call_layout layout, std::span<const array_form> forms) {
+  std::erase_if(layout.buffers, std::mem_fn(&buffer_outline::is_returned));
+  for (std::size_t i = 0; i < forms.size(); ++i) {
+    std::string name = forms.size() == 1 ? "output" : fmt::format("output{}", i);
+    while (std::ranges::count(layout.buffers, name, &buffer_outline::name) > 0) { name += '_'; }
+    array_form form = forms[i];
     form.strides = contiguous_strides(form);
-    outlines.push_back(
+    layout.buffers.push_back(
         {.name = name, .role = abi::buffer_role::output, .type = form.type, .count = elements_in(form), .array = form});
   }
-  return outlines;
+  return layout;
 }
 
 std::string form_mismatch(std::span<const array_form> given, const call_layout& layout) {

@@ -17,9 +17,8 @@ bool is_contiguous(const array_form& form);
 /// It has the array's strides, and on a GPU its misalignment too. `address` is that of its first element.
 buffer_outline input_outline(std::string name, array_form form, std::uintptr_t address);
 
-/// Contiguous ones, under names that `inputs` do not have.
-std::vector<buffer_outline> returned_outlines(std::span<const array_form> forms,
-                                              std::span<const buffer_outline> inputs);
+/// With a contiguous buffer for each of `forms`, in place of whatever was returned before.
+call_layout with_returned(call_layout layout, std::span<const array_form> forms);
 
 /// Empty if `given` can be held against the returned buffers of `layout`. Otherwise what is wrong, in words.
 std::string form_mismatch(std::span<const array_form> given, const call_layout& layout);

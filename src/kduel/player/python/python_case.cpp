@@ -128,9 +128,7 @@ void python_case::make_inputs(workbench& bench, std::uint64_t seed,
 }
 
 void python_case::declare_returned(std::span<const array_form> forms) {
-  auto& buffers = declared_->buffers;
-  std::erase_if(buffers, std::mem_fn(&buffer_outline::is_returned));
-  std::ranges::move(returned_outlines(forms, buffers), std::back_inserter(buffers));
+  const auto& buffers = declared_->buffers = with_returned(layout(), forms).buffers;
   if (std::ranges::none_of(buffers, &buffer_outline::is_output)) {
     throw std::runtime_error("nothing is returned, and no argument is named by in_place, so nothing can be checked");
   }
@@ -171,9 +169,12 @@ void python_case::take_inputs(workbench& bench, const call_layout& layout, const
   ask_case("take_inputs", {{"arrays", arrays}, {"arguments", layout.arguments}});
 }
 
-returned_arrays python_case::returned() {
+returned_arrays python_case::returned(step_runner& runner) {
   const json shown = ask_case("show_returned");
-  returned_arrays given{.notes = shown.at("notes")};
+  for (const auto& [name, noted] : shown.at("notes").get<named_values>()) {
+    if (runner.takes_notes) { set_value(runner.notes, name, noted); }
+  }
+  returned_arrays given;
   for (const json& told : shown.at("arrays")) { given.forms.push_back(given.arrays.emplace_back(array_in(told)).form); }
   returns_to_host_ = where_ == place::device && std::ranges::count(given.forms, place::host, &array_form::where) > 0;
   return given;

@@ -5,13 +5,13 @@
 #include <kduel/base/json.hpp>
 #include <kduel/player/case_buffers.hpp>
 #include <kduel/player/python/array.hpp>
+#include <kduel/player/step_runner.hpp>
 
 namespace kduel::python {
 
 struct returned_arrays {
   std::vector<array> arrays;
   std::vector<array_form> forms;
-  named_values notes;
 };
 
 class python_case {
@@ -39,8 +39,8 @@ class python_case {
   /// Makes the arguments of every later call, over the shared buffers.
   void take_inputs(workbench& bench, const call_layout& layout, const buffers_at& buffers);
 
-  /// What the last call returned. It stays alive until it is let go.
-  [[nodiscard]] returned_arrays returned();
+  /// What the last call returned. It stays alive until it is let go. `runner` gets the notes.
+  [[nodiscard]] returned_arrays returned(step_runner& runner);
 
   /// Copies them into the last of `buffers`, which lie at the place of the case.
   void store(const returned_arrays& given, const std::vector<buffer_outline>& outlines, const case_buffers& buffers);
