@@ -4,6 +4,7 @@ add_executable(kduel arguments.cpp bisect.cpp build.cpp common.cpp compare.cpp i
                report.cpp run.cpp trend.cpp)
 add_executable(kduel::kduel ALIAS kduel)
 target_link_libraries(kduel PRIVATE kduel_drive kduel_player kduel_report CLI11::CLI11)
+add_dependencies(kduel kduel_python)
 kduel_optimise_lightly(kduel)
 set_target_properties(kduel PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
@@ -11,6 +12,7 @@ set_target_properties(kduel PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/share/kduel)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/kduel ${PROJECT_BINARY_DIR}/include/kduel SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/kernels ${PROJECT_BINARY_DIR}/share/kduel/kernels SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python ${PROJECT_BINARY_DIR}/share/kduel/python SYMBOLIC)
 
 if(KDUEL_TESTS AND examples IN_LIST KDUEL_WORKLOADS)
   kduel_add_module(host_faults testing/host_faults.cpp)
@@ -25,6 +27,8 @@ if(KDUEL_TESTS AND examples IN_LIST KDUEL_WORKLOADS)
     LIBRARIES kduel_sandbox DEPENDS kduel host_faults workload_sum workload_total)
   set_source_files_properties(install_test.cpp toolkit_test.cpp PROPERTIES
     COMPILE_DEFINITIONS "KDUEL_CMAKE=\"${CMAKE_COMMAND}\";KDUEL_NVCC=\"${CMAKE_CUDA_COMPILER}\"")
+  kduel_test(python_test SOURCES python_test.cpp python_revisions_test.cpp LIBRARIES kduel_sandbox DEPENDS kduel)
+  kduel_test(python_gpu_test GPU SOURCES python_gpu_test.cpp LIBRARIES kduel_sandbox DEPENDS kduel)
   kduel_test(building_test SOURCES modules_test.cpp trees_test.cpp LIBRARIES kduel_sandbox kduel_compile DEPENDS kduel)
   kduel_test(gpu_e2e_test GPU SOURCES gpu_test.cpp LIBRARIES kduel_sandbox DEPENDS kduel device_faults workload_total)
 endif()

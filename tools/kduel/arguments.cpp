@@ -37,7 +37,7 @@ class parser {
                             "kduel init mine && kduel run mine.json");
     starter.add_option("NAME", into.files, "Writes NAME.cu and NAME.json")->required()->expected(1);
     starter.add_flag("--host", into.host, "Write NAME.cpp, which needs no GPU");
-    starter.add_flag("--python", into.python, "Write NAME.py: for PyTorch, or with --host for NumPy");
+    starter.add_flag("--python", into.python, "Write NAME.py, which needs NumPy and no GPU");
   }
 
   bool parse(int count, char** words) {

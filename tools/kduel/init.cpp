@@ -10,19 +10,21 @@ namespace kduel::cli {
 namespace {
 /// A bundled example, which the build compiles and the tests run, under the user's name.
 struct starter {
-  const char* workload;
+  const char* file;
   const char* old_variant;
   const char* new_variant;
   const char* sizes;
 };
 
-constexpr starter device_starter{"total", "one_each", "sixteen_each", "1048576, 16777216"};
-constexpr starter host_starter{"sum", "in_memory", "masked", "4096, 262144"};
+constexpr starter device_starter{"total.cu", "one_each", "sixteen_each", "1048576, 16777216"};
+constexpr starter host_starter{"sum.cpp", "in_memory", "masked", "4096, 262144"};
+constexpr starter python_starter{"python/smallest.py", "by_sorting", "by_partition", "10000, 1000000"};
 
 std::string source_of(const starter& example, const std::string& name) {
-  std::string text = read_file(required_bundled_sources(example.workload));
-  const std::string quoted = fmt::format("registration{{\"{}\"", example.workload);
-  return text.replace(text.find(quoted), quoted.size(), fmt::format("registration{{\"{}\"", name));
+  const fs::path file = required_bundled_sources("examples") / example.file;
+  std::string text = read_file(file);
+  const std::string quoted = fmt::format("\"{}\"", file.stem().string());
+  return text.replace(text.rfind(quoted), quoted.size(), fmt::format("\"{}\"", name));
 }
 }  // namespace
 
@@ -34,8 +36,8 @@ exit_code init(const arguments& given) {
     fail_input("a name is made of letters, digits, _ and -, unlike \"{}\"", name);
   }
 
-  const starter& example = given.host ? host_starter : device_starter;
-  const fs::path source = with_suffix(stem, given.host ? ".cpp" : ".cu");
+  const starter& example = given.python ? python_starter : (given.host ? host_starter : device_starter);
+  const fs::path source = with_suffix(stem, fs::path(example.file).extension().c_str());
   const fs::path sweep_file = with_suffix(stem, ".json");
   for (const auto& file : {source, sweep_file}) {
     if (fs::exists(fs::symlink_status(file))) { fail_input("{} already exists", file.string()); }

@@ -1,7 +1,8 @@
 kduel_stage(compile
   SOURCES architecture.cpp cached_step.cpp code_digest.cpp commands.cpp compile_job.cpp cost.cpp dependencies.cpp elf.cpp
           elf_digest.cpp fatbin.cpp folders.cpp git.cpp kept_tree.cpp libraries.cpp limits.cpp locate.cpp machine_code.cpp
-          modules.cpp nvcc_words.cpp object_code.cpp run_folder.cpp summed_side.cpp toolchain.cpp trees.cpp variables.cpp
+          modules.cpp nvcc_words.cpp object_code.cpp python.cpp run_folder.cpp summed_side.cpp toolchain.cpp
+          trees.cpp variables.cpp
   USES kduel_sweep ${CMAKE_DL_LIBS})
 
 # The last places to look for tools, since the set-up scripts install them off PATH.
