@@ -125,4 +125,8 @@ def array_at(form: Form) -> Any:
     each = elements.element_size()
     tensor = elements.as_strided(shape, [stride // each for stride in strides], offset // each).detach()
     needs_grad = role.endswith("+grad")
-    return framework.nn.Parameter(tensor, needs_grad) if role.startswith("parameter") else tensor.requires_grad_(needs_grad)
+    return (
+        framework.nn.Parameter(tensor, needs_grad)
+        if role.startswith("parameter")
+        else tensor.requires_grad_(needs_grad)
+    )

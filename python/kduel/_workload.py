@@ -64,9 +64,9 @@ class Workload:
     """A problem, and the variants that solve it. Each keyword is an axis, with its default values."""
 
     def __init__(self, name: str, /, **axes: object) -> None:
+        self.name: str = name
         if any(other.name == name for other in workloads):
             raise ValueError(f'two workloads are named "{name}"')
-        self.name = name
         self._axes = {axis: self._values_of(axis, given) for axis, given in axes.items()}
         self._functions: dict[str, Function] = {}
         self._variants: dict[str, Variant] = {}
@@ -89,7 +89,7 @@ class Workload:
         return self._mark("flops", function)
 
     @overload
-    def variant(self, function: F, /, *, name: str | None = None) -> F: ...
+    def variant(self, function: F, *, name: str | None = None) -> F: ...
 
     @overload
     def variant(
@@ -104,7 +104,6 @@ class Workload:
     def variant(
         self,
         function: Function | None = None,
-        /,
         *,
         name: str | None = None,
         setup: Function | None = None,

@@ -47,7 +47,7 @@ class case_run {
 
   std::string generate(int input_set) {
     input_set_ = input_set;
-    std::string digest = launches_->ask_keeper(protocol::generate{input_set}).text;
+    std::string digest = launches_->ask_keeper(protocol::generate{input_set}).digest;
     if (has_reference() && planned_->depth != depth::profiled) {
       right_ = launches_->ask_keeper(protocol::keep_answer{}).right;
     }
@@ -67,7 +67,7 @@ class case_run {
   /// With no reference, what the leader gives is taken to be right, once it has given it twice.
   check_report consult(std::size_t leader) {
     launch_thoroughly(leader, std::nullopt);
-    auto kept = launches_->ask_keeper(protocol::keep_answer{planned_->sides[leader].where});
+    auto kept = launches_->ask_keeper(protocol::keep_answer{launches_->place_of(leader)});
     if (!kept.impossible.empty()) { throw case_fault{{leader}, side_status::wrong, kept.impossible}; }
     right_ = std::move(kept.right);
     try {
@@ -134,7 +134,7 @@ class case_run {
 
   void prepare(const std::vector<std::size_t>& members) {
     abi::place where = abi::place::host;
-    for (const std::size_t side : members) { where = std::max(where, planned_->sides[side].where); }
+    for (const std::size_t side : members) { where = std::max(where, launches_->place_of(side)); }
     if (!floor_at_ || where > *floor_at_) { timing_->measure_floor(floor_at_.emplace(where)); }
     for (const std::size_t side : members) {
       timing_->prepare(side);

@@ -27,9 +27,7 @@ std::optional<double> median_of(const std::vector<launch_time>& launches, double
 double steps_s(const side_result& side) { return side.before_each_s.value_or(0) + side.collect_s.value_or(0); }
 }  // namespace
 
-bool case_timing::is_on_device(std::size_t side) const {
-  return launches_->planned().sides[side].where == abi::place::device;
-}
+bool case_timing::is_on_device(std::size_t side) const { return launches_->place_of(side) == abi::place::device; }
 
 bool case_timing::can_trace(std::size_t side) const {
   return is_on_device(side) && result_->id.timing.timer == timer_mode::trace;

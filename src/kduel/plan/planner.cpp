@@ -207,6 +207,13 @@ std::shared_ptr<const side_code> planner::choose_keeper(const named_values& axes
 
 void planner::attach_inputs(const case_outline& outlined, planned_case& planned) const {
   const sweep& swept = matched_->swept;
+  if (outlined.is_python) {  // its keeper holds the files against the arrays, once it has them
+    for (const auto& [name, given] : swept.inputs) {
+      const fs::path& file = given.first;
+      planned.input_files[name] = given.second.blame([&] { return known_->find_input(*planned.keeper, file); }).first;
+    }
+    return;
+  }
   strings names;
   for (const auto& buffer : outlined.buffers) {
     if (!buffer.is_input()) { continue; }
@@ -250,7 +257,7 @@ planned_case planner::plan_one(const swept_case& wanted, const outlines& outline
     attach_inputs(kept, planned);
     planned.keeper_places = kept.places;
     planned.oracle = kept.has_reference ? oracle::reference : oracle::old_side;
-    planned.like_old_side = std::ranges::any_of(kept.buffers, &buffer_outline::like_old_side);
+    planned.like_old_side = kept.like_old_side;
     planned.flops = kept.flops;
   }
 
