@@ -132,6 +132,6 @@ class Tree:
         for folder in (".", "src", "python"):
             if (self.root / folder / name / "__init__.py").exists():
                 raise RevisionError(
-                    f"import {name} gives the copy in {Path(found).parent.parent.name}, and not that of {self._origin}; "
-                    f'give the sweep an "include" that leads to the repository\'s "{folder}" folder'
+                    f"import {name} gives the copy in {Path(found).parent.parent.name}, not that of {self._origin}; "
+                    f'give the sweep an "include" that leads to the folder "{folder}" of the repository'
                 )

@@ -76,7 +76,7 @@ TEST_F(python_revisions, are_not_misled_by_stale_bytecode) {
 }
 
 TEST_F(python_revisions, keep_what_frameworks_compile_apart) {
-  write_bench("import os\ndef mark(): return os.environ['TRITON_CACHE_DIR']");
+  write_bench("import os\ndef mark(): return os.environ['TRITON_CACHE_DIR'].replace('/', '_')");
   commit();
   variables.emplace_back("TRITON_CACHE_DIR=" + (top / "stale").string());
   std::set<std::string> folders;

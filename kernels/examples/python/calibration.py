@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import kduel
 import torch
-
-Tensor = torch.Tensor
+from torch import Tensor
 
 
 def chain(x: Tensor, length: int = 20) -> Tensor:

@@ -24,7 +24,7 @@ def eager(gate: torch.Tensor, up: torch.Tensor) -> torch.Tensor:
     return torch.nn.functional.silu(gate) * up
 
 
-@triton.jit
+@triton.jit  # type: ignore[untyped-decorator]
 def gated(gate: tl.tensor, up: tl.tensor, out: tl.tensor, width: int, stride: int, block: tl.constexpr) -> None:
     row = tl.program_id(0).to(tl.int64)
     columns = tl.program_id(1) * block + tl.arange(0, block)

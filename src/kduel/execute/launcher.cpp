@@ -27,7 +27,12 @@ std::shared_ptr<player_link> launcher::take(const side_code& code, const std::st
                      fmt::format("all sides have to share one process here, in which {} cannot have its own {}",
                                  code.name, fs::path(code.files.libraries.front()).filename().string())};
   }
-  return players_->take({}, "everybody");
+  if (code.files.program != planned_->keeper->files.program) {
+    throw case_fault{{},
+                     side_status::error,
+                     "all sides have to share one process here, which can hold only one interpreter and revision"};
+  }
+  return players_->take(code.files.program.empty() ? loadable{} : code.files, "everybody");
 }
 
 void launcher::open() {
@@ -79,7 +84,7 @@ void launcher::inspect() {
 
 void launcher::require_right(std::size_t side, check_report checked) {
   if (checked.mismatch.empty() && !checked.for_own_check.empty()) {
-    const auto rejected = ask_keeper(protocol::run_own_checks{planned_->sides[side].where, checked.for_own_check}).text;
+    const auto rejected = ask_keeper(protocol::run_own_checks{place_of(side), checked.for_own_check}).text;
     if (!rejected.empty()) {
       checked.mismatch = rejected + " differs from the right answer, and its own check rejects it";
     }
