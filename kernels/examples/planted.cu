@@ -92,13 +92,19 @@ __global__ void __maxnreg__(24) scramble_in_few_registers(unsigned* numbers) {
   mine = scrambled(mine, shift_for(mine));
 }
 
+/// Not inlined, or the compiler would merge the four cases below into one.
+template <unsigned Shift>
+__device__ __noinline__ unsigned scrambled_by(unsigned number) {
+  return scrambled(number, Shift);
+}
+
 __global__ void scramble_by_cases(unsigned* numbers) {
   unsigned& mine = numbers[thread_number()];
   switch (shift_for(mine)) {
-    case 13: mine = scrambled(mine, 13); break;
-    case 14: mine = scrambled(mine, 14); break;
-    case 15: mine = scrambled(mine, 15); break;
-    default: mine = scrambled(mine, 16);
+    case 13: mine = scrambled_by<13>(mine); break;
+    case 14: mine = scrambled_by<14>(mine); break;
+    case 15: mine = scrambled_by<15>(mine); break;
+    default: mine = scrambled_by<16>(mine);
   }
 }
 

@@ -4,7 +4,8 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
 
 # Each stage may use only those before it.
-foreach(stage base sweep compile stats check measure gpu result judge protocol plan player execute drive report)
+foreach(stage base sweep compile stats check measure gpu result judge protocol plan player execute drive report
+              explain)
   add_subdirectory(${stage})
 endforeach()
 

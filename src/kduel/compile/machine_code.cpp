@@ -40,9 +40,8 @@ bool is_telling(std::string_view opcode) {
          family == "LDG" || family == "LDGSTS" || family == "UBLKCP";
 }
 
-/// "ATOMS.ADD" from "/*00e0*/ @P0 ATOMS.ADD R10, [R13], R8 ;"
-std::string_view opcode_in(std::string_view line) {
-  std::string_view rest = trim(after(line, "*/"));
+std::string_view opcode_in(std::string_view instruction) {
+  std::string_view rest = trim(instruction);
   if (rest.starts_with('@')) { rest = trim(after(rest, " ")); }
   return rest.substr(0, rest.find_first_of(" ;"));
 }
@@ -66,13 +65,6 @@ void replace_mangled_parts(std::string& text, std::string_view start, std::strin
       break;
     }
   }
-}
-
-void count_instruction(std::string_view line, kernel_facts& kernel) {
-  const std::string_view opcode = trim(line).starts_with("/*") ? opcode_in(line) : "";
-  if (opcode.empty() || opcode == "NOP") { return; }
-  ++kernel.instructions;
-  if (is_telling(opcode)) { ++kernel.opcodes[std::string(opcode)]; }
 }
 
 std::int64_t retry_loops(const side_build& side) {
@@ -127,6 +119,13 @@ std::map<std::string, double> parse_phases(std::string_view table) {
   return seconds;
 }
 
+void count_instruction(std::string_view instruction, kernel_facts& kernel) {
+  const std::string_view opcode = opcode_in(instruction);
+  if (opcode.empty() || opcode == "NOP") { return; }
+  ++kernel.instructions;
+  if (is_telling(opcode)) { ++kernel.opcodes[std::string(opcode)]; }
+}
+
 void add_instructions(std::string_view listing, kernel_table& kernels) {
   std::string arch;
   auto kernel = kernels.end();
@@ -135,8 +134,8 @@ void add_instructions(std::string_view listing, kernel_table& kernels) {
       arch = trim(after(line, "code for "));
     } else if (const auto name = after(line, "Function : "); !name.empty()) {
       kernel = kernels.find({arch, std::string(trim(name))});
-    } else if (kernel != kernels.end()) {
-      count_instruction(line, kernel->second);
+    } else if (kernel != kernels.end() && trim(line).starts_with("/*")) {
+      count_instruction(after(line, "*/"), kernel->second);
     }
   }
 }

@@ -17,6 +17,9 @@ kernel_table parse_ptxas(std::string_view report);
 /// From `nvcc --time`: seconds by phase.
 std::map<std::string, double> parse_phases(std::string_view table);
 
+/// Counts one instruction, such as "@P0 ATOMS.ADD R10, [R13], R8".
+void count_instruction(std::string_view instruction, kernel_facts& kernel);
+
 /// Adds instruction counts from `cuobjdump -sass`.
 void add_instructions(std::string_view listing, kernel_table& kernels);
 

@@ -104,7 +104,7 @@ breakdown breakdown_of(const row& compared) {
   }
 
   const bool from_call = compared.compared->from_call || compared.side->from_call;
-  share idle{"idle GPU", idle_time(before, from_call, *compared.old_s()),
+  share idle{idle_name, idle_time(before, from_call, *compared.old_s()),
              idle_time(after, from_call, *compared.new_s())};
   place_gap(idle, parts.shares, compared, from_call);
   share overlap{"overlap", -total(before, &launched_work::overlap_s), -total(after, &launched_work::overlap_s)};

@@ -6,6 +6,8 @@
 
 namespace kduel::report {
 
+inline constexpr const char* idle_name = "idle GPU";
+
 /// A part of both sides' times.
 struct share {
   std::string name;  // short

@@ -11,10 +11,13 @@ namespace {
 constexpr std::size_t most_rows = 12;
 
 std::string signed_time_text(double seconds, const char* plus) {
+  if (std::abs(seconds) < 1e-9) { return "0"; }
   return (seconds < 0 ? "-" : plus) + time_text(std::abs(seconds));
 }
 
 std::string part_text(double seconds) { return seconds == 0 ? no_figure : signed_time_text(seconds, ""); }
+
+std::string changes_text(const share& one) { return one.changes.empty() ? "" : " (" + join(one.changes, ", ") + ")"; }
 
 /// The least change that still earns a row.
 double least_listed_s(const breakdown& parts) {
@@ -29,41 +32,37 @@ std::string culprits_text(const breakdown& parts) {
   strings named;
   for (const std::size_t at : parts.culprits) {
     const share& one = parts.shares[at];
-    named.push_back(fmt::format("{} {}{}", one.name, signed_time_text(one.growth_s(), "+"),
-                                one.changes.empty() ? "" : " (" + join(one.changes, ", ") + ")"));
+    named.push_back(fmt::format("{} {}{}", one.name, signed_time_text(one.growth_s(), "+"), changes_text(one)));
   }
   return join(named, "; ");
 }
 
 section breakdown_section(const breakdown& parts, std::string title) {
-  section table{std::move(title),
-                {{"work", column_kind::key}, {"old"}, {"new"}, {"change"}, {"what changed", column_kind::prose}}};
+  section table{std::move(title), {{"old"}, {"new"}, {"change"}, {"work", column_kind::prose}}};
+  const auto add_row = [&](const share& one, tone stress) {
+    const bool is_shortened = one.work && one.work->latest().name != one.name;
+    table.rows.push_back({{{part_text(one.old_s)},
+                           {part_text(one.new_s)},
+                           {signed_time_text(one.growth_s(), "+"), stress},
+                           {one.name + changes_text(one), stress, is_shortened ? one.work->latest().name : ""}}});
+  };
   const double least_s = least_listed_s(parts);
   share rest;
   for (std::size_t at = 0; at < parts.shares.size(); ++at) {
     const share& one = parts.shares[at];
-    const bool is_culprit = std::ranges::count(parts.culprits, at) > 0;
-    if (!is_culprit && (std::abs(one.growth_s()) < least_s || table.rows.size() >= most_rows)) {
+    if (std::ranges::count(parts.culprits, at) > 0) {
+      add_row(one, one.growth_s() > 0 ? tone::bad : tone::good);
+    } else if (std::abs(one.growth_s()) >= least_s && table.rows.size() < most_rows) {
+      add_row(one, tone::normal);
+    } else {
       rest.old_s += one.old_s;
       rest.new_s += one.new_s;
-      continue;
     }
-    const tone stress = !is_culprit ? tone::normal : one.growth_s() > 0 ? tone::bad : tone::good;
-    const bool is_shortened = one.work && one.work->latest().name != one.name;
-    table.rows.push_back({{{one.name, stress, is_shortened ? one.work->latest().name : ""},
-                           {part_text(one.old_s)},
-                           {part_text(one.new_s)},
-                           {signed_time_text(one.growth_s(), "+"), stress},
-                           {join(one.changes, ", ")}}});
   }
   if (const std::size_t left_out = parts.shares.size() - table.rows.size(); left_out > 0) {
-    table.rows.push_back({{{count_text(left_out, "other"), tone::quiet},
-                           {part_text(rest.old_s)},
-                           {part_text(rest.new_s)},
-                           {signed_time_text(rest.growth_s(), "+")},
-                           {}}});
+    rest.name = count_text(left_out, "other");
+    add_row(rest, tone::quiet);
   }
-  table.drop_empty_columns();
   return table;
 }
 

@@ -119,7 +119,7 @@ TEST(breakdown, keeps_a_long_list_short) {
   for (int i = 0; i < 40; ++i) { names.push_back(fmt::format("k{}", i)); }
   launched_list after = kernels(names);
   after[39].median_s = 9e-3;
-  expect_all(words_of(duel_of(kernels(names), after)), {"k39 1.00 ms 9.00 ms +8.00 ms", "27 others 27.0 ms"});
+  expect_all(words_of(duel_of(kernels(names), after)), {"1.00 ms 9.00 ms +8.00 ms k39", "28.0 ms 0 28 others"});
 }
 
 TEST(breakdown, works_against_a_baseline) {
