@@ -88,6 +88,22 @@ std::string shell_words(const strings& arguments) {
   return join(words, " ");
 }
 
+strings split_shell_words(std::string_view words) {
+  strings arguments{""};
+  bool is_quoted = false;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    if (words[at] == '\'') {
+      is_quoted = !is_quoted;
+    } else if (words[at] == ' ' && !is_quoted) {
+      arguments.emplace_back();
+    } else {
+      at += words[at] == '\\' && !is_quoted && at + 1 < words.size() ? 1 : 0;
+      arguments.back() += words[at];
+    }
+  }
+  return arguments;
+}
+
 std::string bytes_text(double bytes) {
   if (bytes < 1000) { return fmt::format("{:.0f} B", bytes); }
   for (const char* unit : {"kB", "MB", "GB"}) {

@@ -26,6 +26,9 @@ std::string printable(std::string_view text, bool keep_line_breaks = false);
 /// A command as it would be typed into a POSIX shell. For showing only: kduel runs nothing through a shell.
 std::string shell_words(const strings& arguments);
 
+/// The arguments that `shell_words` was given.
+strings split_shell_words(std::string_view words);
+
 /// Cuts each absolute path down to its last part, since results are committed and shared.
 std::string without_absolute_paths(std::string_view text);
 

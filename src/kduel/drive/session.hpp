@@ -35,6 +35,11 @@ class session {
   [[nodiscard]] const kduel::plan& plan() const { return plan_; }
   [[nodiscard]] bool has_old_sides() const;
 
+  /// For a driver that wants only a part of the plan. Any change must come before `start`.
+  std::vector<planned_case>& cases() { return plan_.cases; }
+
+  bool can_trace() { return supervisor_.card() != nullptr && players_.why_no_trace().empty(); }
+
   /// Fails as not measured if a planned case needs a build that failed.
   void require_built() const;
 

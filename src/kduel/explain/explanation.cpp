@@ -80,6 +80,13 @@ class explainer {
     if (first_cause_.empty()) { first_cause_ = words; }
   }
 
+  [[nodiscard]] bool replaces_a_kernel(const share& lone) const {
+    return std::ranges::any_of(parts_.shares, [&](const share& other) {
+      return other.work && other.work->latest().kind == work_kind::kernel &&
+             !(lone.work->after ? other.work->after : other.work->before);
+    });
+  }
+
   /// What the trace shows is measured, and needs no rule.
   void explain_by_trace(const share& one) {
     std::string name = one.new_s < 0 || one.old_s < 0 ? "less overlap" : "gaps between its kernels";
@@ -87,7 +94,8 @@ class explainer {
       const bool is_matched = one.work->before && one.work->after;
       const work_kind kind = one.work->latest().kind;
       if (!is_matched) {
-        name = fmt::format("an extra {}", name_of(kind));
+        name = kind == work_kind::kernel && replaces_a_kernel(one) ? "a different set of kernels"
+                                                                   : fmt::format("an extra {}", name_of(kind));
       } else if (one.work->before->count != one.work->after->count) {
         name = kind == work_kind::kernel ? "more launches" : fmt::format("an extra {}", name_of(kind));
       } else {

@@ -120,6 +120,11 @@ std::string serialize(const result& saved) {
   return text += "\n]\n}\n";
 }
 
+bool is_own_result(const fs::path& path) {
+  const std::string text = read_file_if(path, may_be_json_object);
+  return text.starts_with(journal_start) || text.find(fmt::format("\"{}\"", result_format)) != std::string::npos;
+}
+
 result load_result(const fs::path& path) {
   const std::string text = read_file_if(path, may_be_json_object);
   try {
