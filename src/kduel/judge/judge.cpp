@@ -1,5 +1,6 @@
 #include <kduel/judge/judge.hpp>
 
+#include <kduel/judge/tuning.hpp>
 #include <kduel/judge/wording.hpp>
 
 #include <algorithm>
@@ -77,6 +78,7 @@ problem_found judge_unnamed(const result& judged, const case_result& owner, cons
                     R"(. Give --allow-removed if that is meant, or its new name under "renamed" in the sweep)");
   }
   if (owner.is_skipped() || (gated && is_fixed(owner, side))) { return {}; }
+  if (is_dropped(judged, side)) { return {}; }
   if (side.status != side_status::ok) { return judge_status(side.status, side.message); }
 
   problem_found worst;
@@ -136,7 +138,13 @@ problem_found judge_difference(const result& judged, const build_difference& bui
 }
 }  // namespace
 
-bool is_gated(const result& judged) { return judged.activity != activity::run && judged.activity != activity::merge; }
+bool is_gated(const result& judged) {
+  return judged.activity != activity::run && judged.activity != activity::merge && judged.activity != activity::tune;
+}
+
+bool is_dropped(const result& judged, const side_result& side) {
+  return judged.activity == activity::tune && side.status != side_status::ok;
+}
 
 bool is_graver(exit_code first, exit_code second) {
   using enum exit_code;
@@ -173,6 +181,7 @@ outcome judge(const result& judged) {
   };
   add(judge_extent(judged));
   for (const auto& builds : judged.differences) { add(judge_difference(judged, builds)); }
+  if (judged.activity == activity::tune) { std::ranges::for_each(judge_choices(judged), add); }
   const case_titles titles(judged);
   for (const auto& owner : judged.cases) {
     if (owner.sides.empty()) { add(unproven(titles.of(owner.id) + " has no sides")); }

@@ -23,6 +23,9 @@ struct outcome {
 /// Whether being slower, or past a build limit, fails this result or is only information.
 bool is_gated(const result& judged);
 
+/// A candidate of `kduel tune` that failed, which is no failure of the result.
+bool is_dropped(const result& judged, const side_result& side);
+
 /// What one side contributes to the exit code. `fine` comes with no text.
 problem_found judge_side(const result& judged, const case_result& owner, const side_result& side);
 

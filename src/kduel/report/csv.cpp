@@ -1,6 +1,7 @@
 // The report for spreadsheets and scripts (RFC 4180). Times, builds and kernels share one header.
 #include <kduel/report/formats.hpp>
 
+#include <kduel/judge/tuning.hpp>
 #include <kduel/report/rows.hpp>
 #include <kduel/report/wording.hpp>
 
@@ -99,6 +100,7 @@ std::string flags_of(const row& one) {
                                      {"same_answer", one.owner->same_answer}}) {
     if (is_set) { names.emplace_back(name); }
   }
+  if (const auto place = place_in_tuning(*one.whole, *one.owner, *one.side); !place.empty()) { names.emplace_back(place); }
   return join(names, " ");
 }
 

@@ -122,7 +122,7 @@ std::string render_junit(const result& reported) {
     for (const auto& side : owner.sides) {
       test_case test{owner.id.workload, owner.id.title() + ": " + side.label, side.median_s.value_or(0),
                      judge_side(reported, owner, side, titles)};
-      if (side.status == side_status::skipped) { test.skipped = side.message; }
+      if (side.status == side_status::skipped || is_dropped(reported, side)) { test.skipped = side.message; }
       for (const auto& one : rows) {
         if (one.side == &side) { add_row(test.output, one); }
       }
@@ -143,6 +143,11 @@ std::string render_junit(const result& reported) {
   for (auto& line : about_section(reported, groups).lines) { summary.push_back(std::move(line.text)); }
   for (const auto& one : overall_section(reported, groups).rows) {
     summary.push_back(one.cells.front().text + ": " + one.cells.back().text);
+  }
+  for (const auto& best : reported.best) {
+    if (!best.choice.empty()) {
+      summary.push_back(fmt::format("Best for {}: {} with {}", best.id.title(), best.side, to_string(best.choice)));
+    }
   }
   return tests.finish(summary);
 }

@@ -63,6 +63,9 @@ void remark_on_state(const row& one, bool is_problem, phrases& out) {
     out.push_back({fmt::format("{} was {}{}", side.label, name_of(*side.presence), reason)});
   } else if (side.status == side_status::skipped && !is_problem) {
     out.push_back({"skipped" + reason});
+  } else if (is_dropped(*one.whole, side)) {
+    const std::string_view why = side.status == side_status::wrong ? " as wrong" : "";
+    out.push_back({fmt::format("{} was dropped{}{}", side.label, why, reason), tone::doubtful});
   }
 }
 

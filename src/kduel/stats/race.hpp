@@ -33,6 +33,8 @@ class tournament {
 
   void enter(std::size_t candidate) { stage_.waiting.push_back(candidate); }
 
+  [[nodiscard]] std::size_t waiting() const { return stage_.waiting.size(); }
+
   /// The leader and some who wait, at most `seats` in all, which must be two or more. Empty if nobody waits.
   [[nodiscard]] std::vector<std::size_t> next_heat(std::size_t seats);
 
