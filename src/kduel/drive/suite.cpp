@@ -15,10 +15,7 @@
 namespace kduel {
 
 namespace {
-/// Few enough that the two sides of a benchmark run close in time, and that a crash is soon tracked down.
-constexpr std::size_t batch_size = 32;
-
-void refuse_other_options(const session_options& options) {
+void refuse_other_options(const session_options& options, bool takes_device) {
   const std::array<std::pair<const char*, bool>, 7> uses{
       {{"another sweep beside it", options.sweeps.size() > 1},
        {"--check-only or --profile", options.cases.depth != depth::timed},
@@ -26,18 +23,22 @@ void refuse_other_options(const session_options& options) {
        {"--shard", options.shard.count > 1},
        {"--find-cliff", !options.cliff_axis.empty()},
        {"--build-cost", options.build_cost},
-       {"--device", options.device != 0}}};
+       {"--device", options.device != 0 && !takes_device}}};
   for (const auto& [name, is_used] : uses) {
     if (is_used) { fail_input(R"(a sweep with a "suite" cannot take {})", name); }
   }
   if (options.revisions.old_revision.empty()) { fail_input(R"(a sweep with a "suite" needs --old REV)"); }
 }
 
-case_result blank_case(const std::string& name, double threshold) {
-  case_result blank{.id = {name}, .threshold = threshold, .launches_uncounted = true};
-  blank.sides = {{.label = "benchmark@old", .variant = "benchmark", .role = side_role::old_side},
-                 {.label = "benchmark@new", .variant = "benchmark", .against = "benchmark@old"}};
-  return blank;
+/// A release of a tool that states only a mean is held against the mean of one that states a median too.
+void use_like_figures(std::vector<side_result>& first, std::vector<side_result>& second) {
+  const auto has_means = [](const auto& found) { return std::ranges::any_of(found, &side_result::time_is_mean); };
+  if (!has_means(first) && !has_means(second)) { return; }
+  for (auto* found : {&first, &second}) {
+    for (auto& side : *found) {
+      if (side.stated) { side.median_s = side.stated->mean_s; }
+    }
+  }
 }
 
 /// Takes the reading of the benchmark that comes `at` that place among its namesakes.
@@ -99,30 +100,45 @@ void settle(case_result& one) {
 }  // namespace
 
 suite_duel::suite_duel(session_options options, matched_sweep matched)
-    : options_(std::move(options)), matched_(std::move(matched)) {
-  refuse_other_options(options_);
+    : options_(std::move(options)), matched_(std::move(matched)), bed_(options_.device, depth::timed) {
+  refuse_other_options(options_, is_nvbench());
   // Built as the working tree's sweep says, both sides would have any change to "prepare".
   if (!matched_.former_fault.empty()) { fail_unmeasured("{}", matched_.former_fault); }
   if (matched_.former && !matched_.former->suite) {
     fail_unmeasured(R"({} has no "suite" in {})", matched_.path.string(), options_.revisions.old_revision);
   }
   const double timeout_s = options_.cases.timeout_for(matched_.swept);
+  blank_ = {.threshold = options_.cases.threshold_for(matched_.swept.entries.front().settings),
+            .launches_uncounted = true,
+            .sides = {{.label = "benchmark@old", .variant = "benchmark", .role = side_role::old_side},
+                      {.label = "benchmark@new", .variant = "benchmark", .against = "benchmark@old"}}};
+  const auto device = bed_.supervisor().card() != nullptr ? std::optional(options_.device) : std::nullopt;
   for (const side_spec* side : matched_.sides()) {
+    side_result& blank = blank_.sides.at(programs_.size());
+    const auto made_at = matched_.swept.where.blame([&] { return places_.commit_of(side->build, ""); });
+    blank.commit = made_at.commit;
+    blank.commit_date = made_at.date;
     const sweep& owner = programs_.empty() && matched_.former ? *matched_.former : matched_.swept;
     const located_build built = matched_.swept.where.blame([&] { return places_.locate_side(side->build); });
-    programs_.emplace_back(built, owner.suite->arguments, places_.cache(), timeout_s);
+    programs_.emplace_back(built, *owner.suite, places_.cache(), timeout_s, device);
   }
   std::set<std::string> seen;
   result listed;
   for (const suite_program* program : {&programs_.back(), &programs_.front()}) {
-    for (const auto& name : program->names()) {
-      if (seen.insert(name).second) { listed.cases.push_back({.id = {name}}); }
+    for (const auto& id : program->listed()) {
+      if (seen.insert(id.title()).second) { listed.cases.push_back({.id = id}); }
     }
   }
   if (listed.cases.size() > max_cases) { fail_input("the suite has more than the limit of {} cases", max_cases); }
   result none;
   keep_selected(none, listed, chosen_ = selection_of(options_.cases.chosen));
-  for (const auto& one : listed.cases) { names_.push_back(one.id.workload); }
+  for (const auto& one : listed.cases) { ids_.push_back(one.id); }
+}
+
+strings suite_duel::titles() const {
+  strings all(ids_.size());
+  std::ranges::transform(ids_, all.begin(), &case_id::title);
+  return all;
 }
 
 result suite_duel::start() {
@@ -130,28 +146,31 @@ result suite_duel::start() {
   for (const side_spec* side : matched_.sides()) {
     code.push_back(digest_of_file(places_.locate_side(side->build).spec.module));
   }
-  return {.complete = false,
-          .activity = options_.activity,
-          .command = describe_command(options_.arguments),
-          .environment = describe_environment(matched_, places_),
-          .runs = {{unique_id(), digest_of(names_), digest_of(code)}},
-          .selection = chosen_,
-          .notices = places_.notices()};
+  result started{.complete = false,
+                 .activity = options_.activity,
+                 .command = describe_command(options_.arguments),
+                 .environment = describe_environment(matched_, places_),
+                 .runs = {{unique_id(), digest_of(titles()), digest_of(code)}},
+                 .selection = chosen_,
+                 .notices = places_.notices()};
+  if (is_nvbench()) { bed_.describe_gpu(started.environment, false); }
+  return started;
 }
 
 void suite_duel::run_both(std::span<entry* const> batch, bool old_leads) {
-  const double threshold = options_.cases.threshold_for(matched_.swept.entries.front().settings);
   strings names(batch.size());
-  std::ranges::transform(batch, names.begin(), &entry::name);
+  std::ranges::transform(batch, names.begin(), [](const entry* one) { return one->id.title(); });
   const double begun = seconds_now();
-  std::array<suite_program::readings, 2> found;
+  std::array<suite_readings, 2> found;
   for (const bool is_new : {!old_leads, old_leads}) { found.at(is_new ? 1 : 0) = programs_[is_new ? 1 : 0].run(names); }
   for (entry* one : batch) {
-    const auto& old_found = found.front()[one->name];
-    const auto& new_found = found.back()[one->name];
+    auto& old_found = found.front()[one->id.title()];
+    auto& new_found = found.back()[one->id.title()];
+    use_like_figures(old_found, new_found);
     const bool is_first_round = one->cases.empty();
     if (is_first_round) {
-      one->cases.resize(std::max(old_found.size(), new_found.size()), blank_case(one->name, threshold));
+      one->cases.resize(std::max(old_found.size(), new_found.size()), blank_);
+      for (auto& its : one->cases) { its.id = one->id; }
     }
     for (std::size_t at = 0; at < one->cases.size(); ++at) {
       add_run(one->cases[at].sides.front(), old_found, at, is_first_round);
@@ -166,13 +185,17 @@ void suite_duel::measure_cases(result& into) {
   rng coin(options_.cases.seed_for(matched_.swept), 0);
   std::vector<entry> entries;
   std::vector<entry*> open;
-  entries.reserve(names_.size());
-  for (const auto& name : names_) { open.push_back(&entries.emplace_back(entry{name})); }
+  entries.reserve(ids_.size());
+  for (const auto& id : ids_) { open.push_back(&entries.emplace_back(entry{id})); }
+  const std::size_t batch_size = programs_.back().batch_size();
+  // Whether a Google Benchmark program uses the GPU cannot be told, so it waits for its turn too.
+  bed_.supervisor().take_turn();
   for (std::size_t round = 1; !open.empty(); ++round) {
     for (std::size_t first = 0; first < open.size(); first += batch_size) {
       show_progress(entries.size() - open.size(), entries.size(),
-                    fmt::format("round {}: {}", round, open[first]->name));
+                    fmt::format("round {}: {}", round, open[first]->id.title()));
       run_both(std::span(open).subspan(first, std::min(batch_size, open.size() - first)), coin.chance(0.5));
+      if (is_nvbench()) { bed_.supervisor().look_for_other_processes(); }
     }
     std::size_t comparisons = 0;
     for (const auto& one : entries) { comparisons += one.cases.size(); }
@@ -184,11 +207,10 @@ void suite_duel::measure_cases(result& into) {
       return !is_open || (round >= least_rounds && one->spent_s >= budget_s);
     });
   }
-  end_progress();
   for (auto& one : entries) {
     for (auto& its : one.cases) { settle(into.cases.emplace_back(std::move(its))); }
   }
-  into.complete = true;
+  bed_.finish(into);
 }
 
 }  // namespace kduel

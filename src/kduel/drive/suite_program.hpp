@@ -1,40 +1,43 @@
-// One build of a Google Benchmark program: what it holds, and one run of some of that.
+// One build of a benchmark program: what it holds, and one run of some of that.
 #pragma once
 
-#include <kduel/base/process.hpp>
 #include <kduel/compile/locate.hpp>
-#include <kduel/result/result.hpp>
+#include <kduel/drive/suite_tool.hpp>
 
 #include <limits>
+#include <set>
 
 namespace kduel {
 
 class suite_program {
  public:
-  /// What a run says of each name. Several benchmarks can share one, and a line of the listing may name none.
-  using readings = std::map<std::string, std::vector<side_result>>;
+  /// `device` is the GPU to use, if the machine has one.
+  suite_program(const located_build& side, const suite_spec& suite, const cache_folder& cache, double timeout_s,
+                std::optional<int> device);
 
-  suite_program(const located_build& side, const strings& arguments, const cache_folder& cache, double timeout_s);
+  /// In the program's own order.
+  [[nodiscard]] const std::vector<case_id>& listed() const { return listed_; }
 
-  /// In the program's own order, each once.
-  [[nodiscard]] const strings& names() const { return names_; }
+  [[nodiscard]] std::size_t batch_size() const { return tool_->batch_size(); }
 
-  /// A crash or a hang is laid to its benchmark, and the rest are still measured.
-  readings run(const strings& names);
+  /// Runs those of `titles` that it has. A crash or a hang is laid to its benchmark, and the rest are still measured.
+  suite_readings run(strings titles);
 
  private:
   struct attempt {
-    readings found;
+    suite_readings found;
     side_status status = side_status::ok;
     std::string message;
   };
 
   [[nodiscard]] process_result start(const strings& options) const;
-  [[nodiscard]] attempt try_once(const strings& names) const;
+  [[nodiscard]] attempt try_once(const strings& titles) const;
 
+  std::unique_ptr<suite_tool> tool_;
   command command_;
   fs::path output_;
-  strings names_;
+  std::vector<case_id> listed_;
+  std::set<std::string> titles_;
   std::size_t most_in_time_ = std::numeric_limits<std::size_t>::max();  // benchmarks that one run has time for
 };
 

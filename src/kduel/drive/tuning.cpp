@@ -5,6 +5,7 @@
 #include <kduel/drive/builds_ahead.hpp>
 #include <kduel/drive/contest.hpp>
 #include <kduel/drive/environment.hpp>
+#include <kduel/drive/planned_axes.hpp>
 #include <kduel/drive/test_bed.hpp>
 #include <kduel/judge/tuning.hpp>
 
@@ -27,6 +28,7 @@ class tuner {
     start();
     const auto cases = expand(matched_->swept, planner_.workload().axes, options_->cases.chosen);
     if (cases.empty()) { fail_input("the sweep has no case to tune"); }
+    found_.selection = selection_of({&planner_, 1}, options_->cases.chosen);
     found_.cases.resize(cases.size());
     std::map<std::string, std::vector<std::size_t>> by_macros;
     for (std::size_t number = 0; number < cases.size(); ++number) {
@@ -59,7 +61,7 @@ class tuner {
   };
 
   void start() {
-    require_known_axes({&planner_, 1}, *options_);
+    require_known_axes({&planner_, 1}, options_->cases.chosen, "");
     strings known;
     for (const auto& axis : planner_.workload().axes) { known.push_back(axis.name); }
     for (const auto& [name, where] : matched_->swept.tuned) {
@@ -68,7 +70,7 @@ class tuner {
     }
     found_.command = describe_command(options_->arguments);
     found_.environment = describe_environment(*matched_, places_);
-    describe_axes({&planner_, 1}, options_->cases.chosen, found_);
+    found_.axis_defaults = axis_defaults_of({&planner_, 1});
   }
 
   [[nodiscard]] case_id id_of(const swept_case& one) const {
@@ -114,7 +116,8 @@ class tuner {
     const case_outline outlined = builds_.outline(*planned.keeper, planned.id.workload, {planned.id.axes}).front();
     if (!own.first_buffers) { own.first_buffers.emplace(planned.id.title(), outlined); }
     const auto& [first_title, first] = *own.first_buffers;
-    if (const auto difference = buffer_difference(first_title, first, planned.id.title(), outlined); !difference.empty()) {
+    if (const auto difference = buffer_difference(first_title, first, planned.id.title(), outlined);
+        !difference.empty()) {
       matched_->swept.tuned.front().second.refuse(
           "candidates share their inputs and outputs, so a tuned axis must not change those: " + difference);
     }

@@ -26,6 +26,9 @@ const json::array_t& list_at(const json& object, const char* name);
 side_result unmeasured_side(std::string_view label, side_status status, std::string_view message);
 side_result measured_side(std::string_view label, std::optional<double> seconds);
 
+/// The states of each benchmark.
+std::vector<std::vector<case_result>> nvbench_benchmarks(const json& document, const fs::path& path);
+
 result import_nvbench(const json& document, const fs::path& path);
 result import_google_benchmark(const json& document);
 

@@ -132,15 +132,16 @@ std::string gpus_used(const json& document, const std::vector<case_result>& case
 }
 }  // namespace
 
-result import_nvbench(const json& document, const fs::path& path) {
+std::vector<std::vector<case_result>> nvbench_benchmarks(const json& document, const fs::path& path) {
   const json& version = member(member(member(document, "meta"), "version"), "json");
   if (member(version, "major") != 1) { fail_input("only version 1 of NVBench's JSON format is read"); }
-  result whole;
+  std::vector<std::vector<case_result>> benchmarks;
   for (const auto& benchmark : list_at(document, "benchmarks")) {
     const std::string name = text_at(benchmark, "name");
     if (name.empty()) { fail_input("a benchmark has no name"); }
+    auto& states = benchmarks.emplace_back();
     for (const auto& state : list_at(benchmark, "states")) {
-      case_result& one = whole.cases.emplace_back();
+      case_result& one = states.emplace_back();
       one.id.workload = name;
       const measurement* kind = measurement_of(state);
       if (kind != nullptr) { one.id.timing.cache = kind->cache; }
@@ -153,6 +154,14 @@ result import_nvbench(const json& document, const fs::path& path) {
       }
       one.sides.push_back(read_side(state, kind, path));
     }
+  }
+  return benchmarks;
+}
+
+result import_nvbench(const json& document, const fs::path& path) {
+  result whole;
+  for (auto& states : nvbench_benchmarks(document, path)) {
+    std::ranges::move(states, std::back_inserter(whole.cases));
   }
   whole.environment.tool = "NVBench";
   whole.environment.gpu = gpus_used(document, whole.cases);
