@@ -28,7 +28,7 @@ exit_code run_suite(const arguments& given, session_options options, matched_swe
   if (given.resume || given.soak) { fail_input(R"(a sweep with a "suite" cannot take --resume or --soak)"); }
   suite_duel running(std::move(options), std::move(matched));
   if (given.dry_run) {
-    for (const auto& name : running.names()) { print(printable(name) + "\n"); }
+    for (const auto& name : running.titles()) { print(printable(name) + "\n"); }
     return exit_code::fine;
   }
   result whole = running.start();

@@ -21,7 +21,8 @@ std::string last_words(const process_result& ran) {
 
 suite_program::suite_program(const located_build& side, const suite_spec& suite, const cache_folder& cache,
                              double timeout_s, std::optional<int> device)
-    : tool_(suite.format == suite_format::nvbench ? nvbench_tool(suite.arguments, device) : google_benchmark_tool()),
+    : tool_(suite.format == suite_format::google_benchmark ? google_benchmark_tool()
+                                                           : nvbench_tool(suite.arguments, device)),
       command_{{side.spec.module},
                side.spec.folder,
                make_loadable(side.spec.module, side, cache).environment,

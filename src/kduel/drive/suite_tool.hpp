@@ -4,6 +4,7 @@
 #include <kduel/base/process.hpp>
 #include <kduel/result/result.hpp>
 
+#include <functional>
 #include <memory>
 
 namespace kduel {

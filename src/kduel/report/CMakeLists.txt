@@ -1,5 +1,6 @@
 kduel_stage(report
-            SOURCES about_section.cpp breakdown.cpp breakdown_sections.cpp
+            SOURCES about_section.cpp best_section.cpp
+                    breakdown.cpp breakdown_sections.cpp
                     build_sections.cpp csv.cpp document.cpp finding_sections.cpp html.cpp junit.cpp
                     kernel_names.cpp kernel_section.cpp markdown.cpp page_data.cpp remarks.cpp report.cpp rows.cpp
                     summary_section.cpp terminal.cpp timing_sections.cpp trend.cpp wording.cpp work_pairs.cpp

@@ -87,12 +87,13 @@ document document_of(const result& reported, const std::vector<group>& groups, d
   document whole{.verdict = verdict_of(reported, groups, judged.code)};
   for (auto& part : timing_sections(groups)) { keep(whole.timings, std::move(part)); }
   keep(whole.overall, overall_section(reported, groups));
+  keep(whole.overall, best_section(reported));
   keep(whole.problems, std::move(problems));
   keep(whole.findings, remark_section(reported, groups));
   for (auto& part : breakdown_sections(reported, groups, limits.breakdowns, limits.explains_gains)) {
     keep(whole.findings, std::move(part));
   }
-  keep(whole.findings, cliff_section(reported, groups));
+  if (reported.activity != activity::tune) { keep(whole.findings, cliff_section(reported, groups)); }
   for (auto& part : note_sections(groups)) { keep(whole.findings, std::move(part)); }
   for (auto& part : build_sections(reported.builds)) { keep(whole.builds, std::move(part)); }
   for (const auto& unit : reported.builds) {

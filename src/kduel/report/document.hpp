@@ -74,6 +74,7 @@ section summary_section(const result& reported, const std::vector<group>& groups
 sections timing_sections(const std::vector<group>& groups);
 sections note_sections(const std::vector<group>& groups);
 section overall_section(const result& reported, const std::vector<group>& groups);
+section best_section(const result& reported);
 section cliff_section(const result& reported, const std::vector<group>& groups);
 section remark_section(const result& reported, const std::vector<group>& groups);
 sections build_sections(const std::vector<build_unit>& units);

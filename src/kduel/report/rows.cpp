@@ -86,7 +86,7 @@ tone row::tone() const {
 }
 
 double row::badness() const {
-  if (is_excused()) { return 0.5; }
+  if (is_excused() || (is_dropped(*whole, *side) && side->status != side_status::skipped)) { return 0.5; }
   const exit_code code = judge_side(*whole, *owner, *side).code;
   if (code == exit_code::wrong) { return 4; }
   if (code == exit_code::not_measured) { return 3; }
