@@ -3,6 +3,7 @@ kduel_bundle(total total.cu)
 kduel_bundle(calibration calibration.cu)
 kduel_bundle(cub_scan cub_scan.cu)
 kduel_bundle(planted planted.cu)
+kduel_bundle(transpose transpose.cu)
 
 if(TARGET CUDA::cublas)
   kduel_bundle(matmul matmul.cu)

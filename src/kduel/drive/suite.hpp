@@ -28,9 +28,7 @@ class suite_duel {
     double spent_s = 0;
   };
 
-  [[nodiscard]] bool is_nvbench() const {
-    return matched_.swept.suite.value().format != suite_format::google_benchmark;
-  }
+  [[nodiscard]] bool is_nvbench() const { return matched_.swept.suite.value().format == suite_format::nvbench; }
   void run_both(std::span<entry* const> batch, bool old_leads);
 
   session_options options_;

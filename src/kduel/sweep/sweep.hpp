@@ -35,7 +35,7 @@ struct side_spec {
   std::string label;
   build_spec build;
   place where;
-  bool is_implied = false;  // stands for a "new" that the sweep left out
+  bool is_implied = false;   // stands for a "new" that the sweep left out
   bool meets_first = false;  // with no old side, its first variant takes that part
 };
 
@@ -82,8 +82,8 @@ struct unit_spec {
   std::map<std::string, std::string> defines;
 };
 
-enum class suite_format { google_benchmark };
-constexpr auto names_of(suite_format /*tag*/) { return std::array{"google_benchmark"}; }
+enum class suite_format { google_benchmark, nvbench };
+constexpr auto names_of(suite_format /*tag*/) { return std::array{"google_benchmark", "nvbench"}; }
 
 /// An existing benchmark program in place of a workload. The program itself is the build's `module`.
 struct suite_spec {
