@@ -119,8 +119,15 @@ void session::choose_timers(std::vector<planned_case>& cases) {
     const bool has_gpu = planned.needs_gpu() && supervisor_.card() != nullptr;
     if (const auto earlier = timing.timer_is_named ? timing.timer : stored.timer_of(planned.id)) {
       timing.timer = *earlier;
+    } else if (has_gpu && !supervisor_.card()->can_hold) {
+      timing.timer = timer_mode::wall;
+      timing.timer_is_named = true;  // as it will read in the result
     } else if (has_gpu && players_.why_no_trace().empty()) {
       timing.timer = timer_mode::trace;
+    }
+    if (has_gpu && timing.timer != timer_mode::wall && !supervisor_.card()->can_hold) {
+      fail_unmeasured(R"(the "{}" timer needs a driver for CUDA 12.5 or later; this one allows only "wall")",
+                      name_of(timing.timer));
     }
     if (has_gpu && timing.timer == timer_mode::trace && !players_.why_no_trace().empty()) {
       fail_unmeasured(R"(the {} asks for the "trace" timer, but {})", timing.timer_is_named ? "sweep" : "baseline",
@@ -186,17 +193,20 @@ result session::start() {
   for (const auto& module : modules_.all()) {
     if (module.built.fault.empty()) { started.environment.compiler = module.built.compiler; }
   }
+  started.notices = notices();
   if (std::ranges::any_of(plan_.cases, &planned_case::needs_gpu)) {
     if (const auto* card = supervisor_.card()) {
       started.environment.gpu = card->name;
       started.environment.driver = players_.devices().driver;
+      if (!card->can_hold && started.depth == depth::timed) {
+        started.notices.emplace_back("the driver is older than CUDA 12.5, so times include the cost of launching");
+      }
     } else if (std::ranges::all_of(plan_.cases, &planned_case::needs_gpu)) {
       fail_unmeasured("no GPU: {}. This sweep needs one; `kduel build` and host workloads do not",
                       players_.devices().why_none);
     }
   }
   started.runs = {identify()};
-  started.notices = notices();
   started.axis_defaults = axis_defaults();
   for (const auto& one : planners_) {
     for (const auto& axis : one.workload().axes) {

@@ -26,7 +26,7 @@ std::string subject_of(phase doing) {
     case phase::launch: return "its launch";
     case phase::own_work: break;
   }
-  return "its player";
+  return "its process";
 }
 
 command command_for(const loadable& files, const strings& environment) {
@@ -57,7 +57,7 @@ player_link::player_link(const loadable& files, const strings& environment, shar
   pulse_ = map_pulse(pulse_file.get());
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    fail_unmeasured("cannot start a player: {}", system_message());
+    fail_unmeasured("cannot start a process: {}", system_message());
   }
   channel_ = channel(descriptor(ends[0]));
   const descriptor far_end(ends[1]);
@@ -116,7 +116,7 @@ protocol::reply player_link::await_reply(double launch_limit_s) {
     protocol::reply answer;
     try {
       answer = protocol::decode_reply(line);
-    } catch (const std::exception&) { give_up(side_status::error, "left its player talking nonsense"); }
+    } catch (const std::exception&) { give_up(side_status::error, "damaged the process that it ran in"); }
     if (const auto* wanted = std::get_if<protocol::block_wanted>(&answer)) {
       granted = &blocks_->grant(*wanted, shared_from_this());
       channel_.send(encode(protocol::request{granted->granted}), granted->file.get());
@@ -133,7 +133,7 @@ protocol::reply player_link::await_reply(double launch_limit_s) {
 }
 
 protocol::reply player_link::exchange(const protocol::request& request, double launch_limit_s) {
-  if (!is_alive()) { throw player_fault(side_status::error, "its player ended between two requests"); }
+  if (!is_alive()) { throw player_fault(side_status::error, "its process ended between two requests"); }
   if (std::exchange(is_starting_device_, false)) { await_reply(0); }
   channel_.send(encode(request));  // if the player has gone, waiting for its reply says how
   return await_reply(launch_limit_s);

@@ -27,7 +27,7 @@ class player_link : public std::enable_shared_from_this<player_link> {
   typename Request::reply ask(Request request, double launch_limit_s = 0) {
     protocol::reply answer = exchange(std::move(request), launch_limit_s);
     auto* wanted = std::get_if<typename Request::reply>(&answer);
-    if (wanted == nullptr) { give_up(side_status::error, "left its player talking nonsense"); }
+    if (wanted == nullptr) { give_up(side_status::error, "damaged the process that it ran in"); }
     return std::move(*wanted);
   }
 

@@ -1,6 +1,7 @@
 #include <kduel/gpu/devices.hpp>
 
 #include <kduel/gpu/device_memory.hpp>
+#include <kduel/gpu/gpu_queue.hpp>
 #include <kduel/workload/errors.hpp>
 
 #include <cuda_runtime_api.h>
@@ -26,7 +27,8 @@ device_facts facts_of(int device) {
           pci_id.data(),
           fmt::format("sm_{}{}", properties.major, properties.minor),
           properties.totalGlobalMem,
-          can_share(device)};
+          can_share(device),
+          gpu_queue::can_hold()};
 }
 }  // namespace
 

@@ -14,6 +14,7 @@ gpu_queue::gpu_queue(int device) {
   void* pinned = nullptr;
   check(cudaHostAlloc(&pinned, sizeof(hold_words), cudaHostAllocMapped));
   words_ = new (pinned) hold_words{};
+  if (!can_hold()) { return; }
   // Loads each kernel now: lazy loading would wait for the stream while the stream is being held.
   spin(0);
   mark_end();

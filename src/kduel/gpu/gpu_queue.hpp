@@ -13,6 +13,9 @@ class gpu_queue final : public device_queue {
   /// Makes `device` the current one for this thread, and so for every module.
   explicit gpu_queue(int device);
 
+  /// Drivers can from CUDA 12.5 on.
+  static bool can_hold() { return driver_symbol("cuCtxWaitEvent") != nullptr; }
+
   [[nodiscard]] cudaStream_t stream() const { return stream_; }
 
   void hold(double limit_s) override;

@@ -14,6 +14,7 @@ struct device_facts {
   std::string arch;  // "sm_90"
   std::uint64_t memory_bytes = 0;
   bool can_share = false;  // several players can use it at once, on the same memory
+  bool can_hold = false;   // its driver can keep every stream waiting, which all timers but `wall` need
 
   /// From Hopper on, some of a card's instructions are only in an architecture that runs on no other, as "sm_90a".
   [[nodiscard]] std::string fullest_arch() const {
