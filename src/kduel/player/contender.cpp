@@ -156,8 +156,7 @@ void contender::launch_checked(const protocol::launch& wanted, protocol::launche
   const auto& timed = times_.emplace_back(
       bench_->at(where_).times.time([&] { steps_.call_launch(step, pointers, new_scratch_poison); }, wanted.how));
   constexpr double clock_noise_s = 10e-6;
-  report.used_threads = is_first && (other_threads_s() - others_s > clock_noise_s + timed->host_s / 20 ||
-                                     (where_ == abi::place::host && has_other_threads()));
+  report.used_threads = is_first && ((where_ == abi::place::host && are_other_threads_running()) || other_threads_s() - others_s > clock_noise_s + timed->host_s / 20);
   const std::string stray = is_thorough ? steps_.find_stray_write(where_) : "";
   timed->before_each_s = before_each_s;
   timed->collect_s = run_step(variant_stage::collect, steps_, pointers_);

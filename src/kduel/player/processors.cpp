@@ -1,9 +1,12 @@
 #include <kduel/player/processors.hpp>
 
+#include <kduel/base/files.hpp>
+
 #include <sched.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include <ctime>
+#include <fstream>
 
 namespace kduel {
 
@@ -30,9 +33,15 @@ int current_core() { return ::sched_getcpu(); }
 
 double other_threads_s() { return cpu_seconds(CLOCK_PROCESS_CPUTIME_ID) - cpu_seconds(CLOCK_THREAD_CPUTIME_ID); }
 
-bool has_other_threads() {
-  struct stat tasks = {};
-  return ::stat("/proc/self/task", &tasks) != 0 || tasks.st_nlink > 3;  // one link a thread, and the usual two
+bool are_other_threads_running() {
+  std::error_code unreadable;
+  for (const fs::path& thread : fs::directory_iterator("/proc/self/task", unreadable)) {
+    std::string line;
+    std::getline(std::ifstream(thread / "stat"), line);
+    const bool is_running = line.substr(line.rfind(')') + 1).starts_with(" R");  // the state follows the name
+    if (is_running && thread.filename() != std::to_string(::gettid())) { return true; }
+  }
+  return static_cast<bool>(unreadable);
 }
 
 }  // namespace kduel

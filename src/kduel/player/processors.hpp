@@ -11,6 +11,6 @@ int current_core();
 /// The CPU time of this process's other threads, those that have ended too.
 double other_threads_s();
 
-bool has_other_threads();
+bool are_other_threads_running();
 
 }  // namespace kduel
