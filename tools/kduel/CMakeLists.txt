@@ -25,9 +25,10 @@ if(KDUEL_TESTS AND examples IN_LIST KDUEL_WORKLOADS)
             install_test.cpp launches_test.cpp players_test.cpp resume_test.cpp revisions_test.cpp
             run_test.cpp suite_test.cpp toolkit_test.cpp trend_test.cpp
     LIBRARIES kduel_sandbox DEPENDS kduel host_faults workload_sum workload_total)
-  set_source_files_properties(install_test.cpp toolkit_test.cpp PROPERTIES
+  set_source_files_properties(install_test.cpp python_test.cpp toolkit_test.cpp PROPERTIES
     COMPILE_DEFINITIONS "KDUEL_CMAKE=\"${CMAKE_COMMAND}\";KDUEL_NVCC=\"${CMAKE_CUDA_COMPILER}\"")
-  kduel_test(python_test SOURCES python_test.cpp python_revisions_test.cpp LIBRARIES kduel_sandbox DEPENDS kduel)
+  kduel_test(python_test SOURCES python_test.cpp python_revisions_test.cpp LIBRARIES kduel_sandbox
+             DEPENDS kduel)
   kduel_test(python_gpu_test GPU SOURCES python_gpu_test.cpp LIBRARIES kduel_sandbox DEPENDS kduel)
   kduel_test(building_test SOURCES modules_test.cpp trees_test.cpp LIBRARIES kduel_sandbox kduel_compile DEPENDS kduel)
   kduel_test(gpu_e2e_test GPU SOURCES gpu_test.cpp LIBRARIES kduel_sandbox DEPENDS kduel device_faults workload_total)

@@ -97,7 +97,7 @@ class parser {
   }
 
   void add_sweeps(CLI::App& to) {
-    to.add_option("SWEEP", into_->files, "Sweep files")->required();
+    to.add_option("SWEEP", into_->files, "Sweep files, or the sources of workloads")->required();
     add_outputs(to, "Write the result file here");
     add_text(to, "--old", into_->old_revision, "REV", "Build the old side from this git revision");
     add_text(to, "--new", into_->new_revision, "REV", "Build the new sides from this one (default: the working tree)");

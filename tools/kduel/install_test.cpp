@@ -86,8 +86,9 @@ TEST_F(installed, ships_a_schema_with_the_keys_that_sweeps_take) {
   EXPECT_THAT(in_schema, ::testing::UnorderedElementsAreArray(taken));
 }
 
-TEST_F(installed, shows_in_its_readme_an_example_that_is_compiled) {
+TEST_F(installed, shows_in_its_readme_examples_that_the_tests_run) {
   EXPECT_THAT(read_file(shared / "README.md"), HasSubstr(read_file(shared / "kernels/examples/total.cu")));
+  EXPECT_THAT(read_file(shared / "README.md"), HasSubstr(read_file(shared / "kernels/examples/python/rms_norm.py")));
 }
 
 }  // namespace

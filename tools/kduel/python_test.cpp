@@ -26,7 +26,10 @@ def right(x): return 2 * x
   }
 };
 
-TEST_F(in_python, starts_with_a_workload_that_runs_with_or_without_its_sweep) {
+TEST_F(in_python, runs_its_starter_from_an_installation_with_or_without_a_sweep) {
+  call({KDUEL_CMAKE, "--install", build_folder(), "--prefix", top / "first"});
+  fs::rename(top / "first", top / "moved here");
+  program = top / "moved here/bin/kduel";
   expect(0, {"init", "mine", "--python"});
   for (const char* file : {"mine.json", "mine.py"}) {
     expect(0, {"run", file, "--budget", "0.1", "-o", "r.json"});

@@ -6,6 +6,14 @@ namespace {
 
 using revisions = repository;
 
+TEST_F(revisions, need_no_sweep_file) {
+  write("w.cpp", workload("", "1"));
+  commit();
+  write("w.cpp", workload("", "1", "41"));
+  expect(2, {"gate", "w.cpp"});
+  EXPECT_THAT(expect(3, {"gate", "w.cpp", "--old", "main"}).err, HasSubstr("out[0] is 41, expected 42"));
+}
+
 TEST_F(revisions, follow_a_header_and_leave_the_repository_alone) {
   write("bench/w.cpp", workload("#include <lib/outer.hpp>", "mark()", "answer"));
   write("inc/lib/outer.hpp", "#include \"inner.hpp\"\ninline int mark() { static int kept = MARK; return kept; }\n");
