@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(kduel arguments.cpp bisect.cpp build.cpp common.cpp compare.cpp init.cpp list.cpp main.cpp merge.cpp
-               report.cpp run.cpp trend.cpp)
+               report.cpp run.cpp trend.cpp tune.cpp)
 add_executable(kduel::kduel ALIAS kduel)
 target_link_libraries(kduel PRIVATE kduel_drive kduel_player kduel_report CLI11::CLI11)
 add_dependencies(kduel kduel_python)
@@ -27,6 +27,11 @@ if(KDUEL_TESTS AND examples IN_LIST KDUEL_WORKLOADS)
     LIBRARIES kduel_sandbox DEPENDS kduel host_faults workload_sum workload_total)
   set_source_files_properties(install_test.cpp python_test.cpp toolkit_test.cpp PROPERTIES
     COMPILE_DEFINITIONS "KDUEL_CMAKE=\"${CMAKE_COMMAND}\";KDUEL_NVCC=\"${CMAKE_CUDA_COMPILER}\"")
+  add_executable(nvbench_stand_in testing/nvbench_stand_in.cpp)
+  target_link_libraries(nvbench_stand_in PRIVATE kduel_base)
+  set_target_properties(nvbench_stand_in PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  kduel_test(drivers_test SOURCES nvbench_suite_test.cpp tune_test.cpp LIBRARIES kduel_sandbox kduel_judge
+             DEPENDS kduel nvbench_stand_in)
   kduel_test(python_test SOURCES python_test.cpp python_revisions_test.cpp LIBRARIES kduel_sandbox
              DEPENDS kduel)
   kduel_test(python_gpu_test GPU SOURCES python_gpu_test.cpp LIBRARIES kduel_sandbox DEPENDS kduel)

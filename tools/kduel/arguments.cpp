@@ -26,6 +26,7 @@ class parser {
     app_.footer(overview);
     app_.require_subcommand(0, 1);
     add_measuring();
+    add_tune();
     add_bisect();
     add_build();
     add_stored();
@@ -137,6 +138,16 @@ class parser {
     add_any_gpu(gate);
     add_allow_removed(gate);
     add_allow_new(gate);
+  }
+
+  void add_tune() {
+    CLI::App& to =
+        add(subcommand::tune, "tune", "Choose the fastest right values of the axes that a sweep's \"tune\" names",
+            "kduel tune sweep.json -o result.json");
+    to.add_option("SWEEP", into_->files, "A sweep file")->required()->expected(1);
+    add_outputs(to, "Write the result file here");
+    add_axes(to, "Use these values of an axis");
+    add_judging(to);
   }
 
   void add_bisect() {

@@ -8,7 +8,7 @@
 
 namespace kduel::cli {
 
-enum class subcommand { run, gate, bisect, compare, build, report, trend, merge, list, init };
+enum class subcommand { run, gate, tune, bisect, compare, build, report, trend, merge, list, init };
 
 struct arguments {
   subcommand command = subcommand::run;
@@ -52,6 +52,7 @@ std::optional<arguments> parse_arguments(int count, char** words);
 
 /// `run` and `gate`.
 exit_code run_sweeps(const arguments& given);
+exit_code tune(const arguments& given);
 exit_code bisect(const arguments& given);
 exit_code compare(const arguments& given);
 exit_code build(const arguments& given);

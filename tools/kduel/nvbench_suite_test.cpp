@@ -43,8 +43,9 @@ TEST_F(nvbench_suites, pass_unchanged_and_fail_by_name_when_one_state_is_slower)
   EXPECT_EQ(gate(4, "plain skip", {"-a", "workload=plain"}), "skipped");
 }
 
-TEST_F(nvbench_suites, lay_a_crash_or_a_lost_context_to_its_state_alone) {
-  EXPECT_EQ(gate(4, "I32/12 fault plain crash"), "same error same skipped same same error");
+TEST_F(nvbench_suites, lay_a_crash_or_a_lost_context_to_its_state) {
+  // "pair<a, b>" cannot be asked for without the other types, so it shares their fate.
+  EXPECT_EQ(gate(4, "I32/12 fault plain crash"), "same error same skipped same error error");
   EXPECT_THAT(last.err, AllOf(HasSubstr("T=I32 N=2^12"), HasSubstr("illegal address")));
 }
 

@@ -1,5 +1,5 @@
 // `kduel tune` on host code. Candidates are far apart, since how close ones are told apart is tested in simulation.
-#include "testing/sandbox.hpp"
+#include "testing/python_project.hpp"
 
 #include <kduel/judge/judge.hpp>
 
@@ -68,7 +68,7 @@ TEST_F(tuning, chooses_for_each_case_and_names_why_it_dropped_the_rest) {
   for (const char* format : {"table", "md", "html"}) {
     EXPECT_THAT(
         expect(0, {"report", "r.json", "--format", format}).out,
-        AllOf(HasSubstr("Best"), HasSubstr("dropped as wrong"), HasSubstr("too odd a step"), HasSubstr("SIGABRT")));
+        AllOf(HasSubstr("Best"), HasSubstr("dropped as wrong"), HasSubstr("too odd a step"), HasSubstr("Aborted")));
   }
   EXPECT_THAT(expect(0, {"report", "r.json", "--format", "csv"}).out, HasSubstr("best\r\n"));
   EXPECT_THAT(expect(0, {"report", "r.json", "--format", "junit"}).out,
@@ -118,6 +118,31 @@ TEST_F(tuning, refuses_what_it_cannot_tune) {
     tune(2, members);
     EXPECT_THAT(last.err, HasSubstr(cause));
   }
+}
+
+class tuning_python : public python_project {
+ protected:
+  void SetUp() override { need_python("import numpy"); }
+};
+
+TEST_F(tuning_python, chooses_an_axis_of_a_numpy_workload_with_few_interpreters) {
+  write("bench.py", R"py(import kduel, numpy as np
+open("imports.txt", "a").write(".")
+w = kduel.Workload("total", n=[20000], chunk=[1])
+w.inputs(lambda n: np.random.randint(1, 9, n))
+@w.reference
+def whole(x): return x.sum(keepdims=True)
+@w.variant
+def in_chunks(x, *, chunk):
+    if chunk == 500: raise ValueError("no such chunk")
+    return np.array([sum(x[i * chunk:(i + 1) * chunk].sum() for i in range(len(x) // chunk))])
+)py");
+  write("sweep.json", R"({"source": "bench.py", "tune": ["chunk"], "axes": {"chunk":
+    [16, 20, 25, 32, 40, 50, 80, 100, 125, 160, 200, 250, 400, 500, 625, 800, 1000, 1250, 2000, 10000, 30000]}})");
+  const finished ran = expect(0, {"tune", "sweep.json", "-o", "r.json"});
+  EXPECT_EQ(to_string(load().best.at(0).choice), "chunk=10000");
+  EXPECT_THAT(ran.out, AllOf(HasSubstr("no such chunk"), HasSubstr("dropped as wrong")));
+  EXPECT_LT(read("imports.txt").size(), 18);
 }
 
 }  // namespace

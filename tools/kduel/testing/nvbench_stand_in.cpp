@@ -1,13 +1,15 @@
 // Takes the options of an NVBench program that kduel uses, and writes the same JSON, with no GPU. It has the benchmarks
 // "copy" and "plain". Each line of plan.txt is a part of a state's name, and what becomes of such states.
-#include <algorithm>
+#include <kduel/base/text.hpp>
+
+#include <fmt/format.h>
+
 #include <fstream>
 #include <iostream>
 #include <random>
-#include <vector>
 
 namespace {
-using strings = std::vector<std::string>;
+using namespace kduel;
 
 struct benchmark {
   std::string name;
@@ -37,29 +39,34 @@ std::string state_json(const std::string& name, const std::string& axes) {
   const std::string fate = fate_of(name);
   if (fate == "crash") { std::abort(); }
   context_is_lost = context_is_lost || fate == "fault";
-  const std::string start = R"({"device": 0, "axis_values": [)" + axes + "], ";
-  if (context_is_lost) { return start + R"("is_skipped": true, "skip_reason": "Unexpected error: illegal address"})"; }
-  if (fate == "skip") { return start + R"("is_skipped": true, "skip_reason": "too large"})"; }
-  const double microseconds = (100 + std::stod(fate)) * (1 + std::random_device()() % 100 * 1e-4);
-  const auto summary = [](const std::string& figure, double time) {
-    return R"({"tag": "nv/cold/time/gpu/)" + figure + R"(", "data": [{"name": "value", "value": ")" +
-           std::to_string(time) + R"(e-6"}]})";
+  if (context_is_lost || fate == "skip") {
+    return fmt::format(R"({{"device": 0, "axis_values": [{}], "is_skipped": true, "skip_reason": "{}"}})", axes,
+                       context_is_lost ? "Unexpected error: illegal address" : "too large");
+  }
+  const double seconds = (100 + std::stod(fate)) * 1e-6 * (1 + std::random_device()() % 100 * 1e-4);
+  const auto summary = [](const char* figure, double time) {
+    return fmt::format(R"({{"tag": "nv/cold/time/gpu/{}", "data": [{{"name": "value", "value": "{}"}}]}})", figure,
+                       time);
   };
-  const std::string median = fate_of("release") == "old" ? "" : ", " + summary("median", microseconds);
-  return start + R"("summaries": [)" + summary("mean", 1.1 * microseconds) + median + "]}";
+  strings summaries{summary("mean", 1.1 * seconds)};
+  if (fate_of("release") != "old") { summaries.push_back(summary("median", seconds)); }
+  return fmt::format(R"({{"device": 0, "axis_values": [{}], "summaries": [{}]}})", axes, join(summaries, ","));
 }
 
 std::string benchmark_json(const benchmark& one) {
-  std::string states = one.name == "plain" ? "," + state_json("plain", "") : "";
+  strings states;
+  if (one.name == "plain") { states.push_back(state_json("plain", "")); }
   for (const auto& type : one.name == "plain" ? strings{} : one.types) {
     for (const auto& power : one.powers) {
-      states += "," + state_json(type + "/" + power, R"({"name": "T", "type": "string", "value": ")" + type +
-                                                         R"("}, {"name": "N", "type": "int64", "value": ")" +
-                                                         std::to_string(1 << std::stoi(power)) + "\"}");
+      states.push_back(state_json(
+          fmt::format("{}/{}", type, power),
+          fmt::format(
+              R"({{"name": "T", "type": "string", "value": "{}"}}, {{"name": "N", "type": "int64", "value": "{}"}})",
+              type, 1 << std::stoi(power))));
     }
   }
-  return R"({"name": ")" + one.name + R"(", "axes": [{"name": "N", "flags": "pow2"}], "states": [)" + states.substr(1) +
-         "]}";
+  return fmt::format(R"({{"name": "{}", "axes": [{{"name": "N", "flags": "pow2"}}], "states": [{}]}})", one.name,
+                     join(states, ","));
 }
 
 bool choose(benchmark& one, const std::string& axis) {
@@ -89,7 +96,7 @@ int main(int count, char** words) {
       chosen.push_back({std::stoi(words[++i]) == 0 ? "copy" : "plain"});
     } else if (option == "--json") {
       report = words[++i];
-    } else if (std::ranges::count(with_value, option) > 0) {
+    } else if (contains(with_value, option)) {
       ++i;
     } else if (option == "--axis" ? !choose(chosen.back(), words[++i])
                                   : option != "--quiet" && (option != "--no-batch" || is_old_release)) {
@@ -97,7 +104,8 @@ int main(int count, char** words) {
       return 1;
     }
   }
-  std::string benchmarks;
-  for (const auto& one : chosen) { benchmarks += (benchmarks.empty() ? "" : ",") + benchmark_json(one); }
-  std::ofstream(report) << R"({"meta": {"version": {"json": {"major": 1}}}, "benchmarks": [)" << benchmarks << "]}";
+  strings benchmarks;
+  for (const auto& one : chosen) { benchmarks.push_back(benchmark_json(one)); }
+  std::ofstream(report) << R"({"meta": {"version": {"json": {"major": 1}}}, "benchmarks": [)" << join(benchmarks, ",")
+                        << "]}";
 }
