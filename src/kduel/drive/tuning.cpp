@@ -90,7 +90,13 @@ class tuner {
       return planner_.plan_case(one);
     } catch (const failure& problem) {
       if (problem.code() == exit_code::bad_input) { refusals_.emplace_back(problem.what()); }
-      return {.id = id_of(one), .sides = {{{.label = "new", .status = side_status::error, .message = problem.what()}}}};
+      const side_spec& side = matched_->matchups.front().new_side;
+      const std::string& label = side.label.empty() ? side.variant : side.label;
+      const std::string title = case_id{planner_.workload().name, one.axes}.title() + ": ";
+      std::string cause = problem.what();
+      if (const std::size_t at = cause.find(title); at != std::string::npos) { cause.erase(0, at + title.size()); }
+      return {.id = id_of(one),
+              .sides = {{{.label = label.empty() ? "new" : label, .status = side_status::error, .message = cause}}}};
     }
   }
 
@@ -104,7 +110,7 @@ class tuner {
         identities_.push_back(module.built.identity);
       }
     }
-    if (planned.needs_gpu()) {
+    if (planned.needs_gpu() && found_.environment.gpu.empty()) {
       bed_.describe_gpu(found_.environment, true);
       bed_.supervisor().take_turn();
     }

@@ -34,8 +34,10 @@ standing standing_against(const std::vector<double>& own, std::span<const double
   std::ranges::sort(gaps);
   const double gap = median(gaps);
   if (const auto bounds = median_interval(gaps)) { return {gap, bounds->low, bounds->high}; }
-  const double at_best = std::log(std::ranges::min(own) / median({front.begin(), front.begin() + std::ssize(own)}));
-  return {gap, std::min(gap, at_best - far_behind), HUGE_VAL};
+  // Launches that differ among themselves were disturbed, and so may the best of them have been.
+  const auto [least, most] = std::ranges::minmax(own);
+  const double at_best = std::log(least / median({front.begin(), front.begin() + std::ssize(own)}));
+  return {gap, std::min(gap, at_best - far_behind - std::log(most / least)), HUGE_VAL};
 }
 }  // namespace
 
