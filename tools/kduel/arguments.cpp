@@ -26,6 +26,7 @@ class parser {
     app_.footer(overview);
     app_.require_subcommand(0, 1);
     add_measuring();
+    add_tune();
     add_bisect();
     add_build();
     add_stored();
@@ -97,7 +98,7 @@ class parser {
   }
 
   void add_sweeps(CLI::App& to) {
-    to.add_option("SWEEP", into_->files, "Sweep files")->required();
+    to.add_option("SWEEP", into_->files, "Sweep files, or the sources of workloads")->required();
     add_outputs(to, "Write the result file here");
     add_text(to, "--old", into_->old_revision, "REV", "Build the old side from this git revision");
     add_text(to, "--new", into_->new_revision, "REV", "Build the new sides from this one (default: the working tree)");
@@ -137,6 +138,16 @@ class parser {
     add_any_gpu(gate);
     add_allow_removed(gate);
     add_allow_new(gate);
+  }
+
+  void add_tune() {
+    CLI::App& to =
+        add(subcommand::tune, "tune", "Choose the fastest right values of the axes that a sweep's \"tune\" names",
+            "kduel tune sweep.json -o result.json");
+    to.add_option("SWEEP", into_->files, "A sweep file")->required()->expected(1);
+    add_outputs(to, "Write the result file here");
+    add_axes(to, "Use these values of an axis");
+    add_judging(to);
   }
 
   void add_bisect() {
