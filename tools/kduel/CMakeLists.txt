@@ -1,9 +1,9 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(kduel arguments.cpp bisect.cpp build.cpp common.cpp compare.cpp init.cpp list.cpp main.cpp merge.cpp
-               report.cpp run.cpp trend.cpp tune.cpp)
+add_executable(kduel arguments.cpp bisect.cpp build.cpp common.cpp compare.cpp explain.cpp init.cpp list.cpp main.cpp
+               merge.cpp report.cpp run.cpp trend.cpp tune.cpp)
 add_executable(kduel::kduel ALIAS kduel)
-target_link_libraries(kduel PRIVATE kduel_drive kduel_player kduel_report CLI11::CLI11)
+target_link_libraries(kduel PRIVATE kduel_drive kduel_explain kduel_player kduel_report CLI11::CLI11)
 add_dependencies(kduel kduel_python)
 kduel_optimise_lightly(kduel)
 set_target_properties(kduel PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -36,5 +36,7 @@ if(KDUEL_TESTS AND examples IN_LIST KDUEL_WORKLOADS)
              DEPENDS kduel)
   kduel_test(python_gpu_test GPU SOURCES python_gpu_test.cpp LIBRARIES kduel_sandbox DEPENDS kduel)
   kduel_test(building_test SOURCES modules_test.cpp trees_test.cpp LIBRARIES kduel_sandbox kduel_compile DEPENDS kduel)
+  kduel_test(explain_cli_test SOURCES explain_test.cpp LIBRARIES kduel_sandbox DEPENDS kduel host_faults workload_sum)
+  kduel_test(explain_gpu_test GPU SOURCES explain_gpu_test.cpp LIBRARIES kduel_sandbox DEPENDS kduel workload_planted)
   kduel_test(gpu_e2e_test GPU SOURCES gpu_test.cpp LIBRARIES kduel_sandbox DEPENDS kduel device_faults workload_total)
 endif()

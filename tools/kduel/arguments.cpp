@@ -27,6 +27,7 @@ class parser {
     app_.require_subcommand(0, 1);
     add_measuring();
     add_tune();
+    add_explain();
     add_bisect();
     add_build();
     add_stored();
@@ -97,11 +98,21 @@ class parser {
     to.add_option("-a,--axis", into_->axes, help)->type_name("AXIS=V1,V2")->allow_extra_args(false);
   }
 
+  void add_revisions(CLI::App& to) {
+    add_text(to, "--old", into_->old_revision, "REV", "Build the old side from this git revision");
+    add_text(to, "--new", into_->new_revision, "REV", "Build the new sides from this one (default: the working tree)");
+  }
+
+  void add_page_outputs(CLI::App& to) {
+    to.add_option("-o,--output", into_->output, "Write the report here, in place of standard output")
+        ->type_name("FILE");
+    to.add_option("--format", into_->format, "table (the default), md or html")->type_name("FORMAT");
+  }
+
   void add_sweeps(CLI::App& to) {
     to.add_option("SWEEP", into_->files, "Sweep files, or the sources of workloads")->required();
     add_outputs(to, "Write the result file here");
-    add_text(to, "--old", into_->old_revision, "REV", "Build the old side from this git revision");
-    add_text(to, "--new", into_->new_revision, "REV", "Build the new sides from this one (default: the working tree)");
+    add_revisions(to);
     add_axes(to, "Use these values of an axis");
   }
 
@@ -150,6 +161,20 @@ class parser {
     add_judging(to);
   }
 
+  void add_explain() {
+    CLI::App& to = add(subcommand::explain, "explain", "Say which kernel of the worst case changed, and why; uses ncu",
+                       "kduel explain sweep.json --old main\n  kduel explain result.json -a bins=257 --side tuned");
+    to.add_option("FILE", into_->files, "A sweep, or a result to choose the case from, or both")->required();
+    to.add_option("--side", into_->side, "Explain this new side")->type_name("LABEL");
+    add_axes(to, "Choose among the cases with these values");
+    add_revisions(to);
+    add_page_outputs(to);
+    to.add_option("--ncu-report", into_->ncu_report, "Keep ncu's profile here (default: in the cache)")
+        ->type_name("FILE.ncu-rep");
+    add_judging(to);
+    to.add_option("--profiled-case", into_->profiled_case)->group("");
+  }
+
   void add_bisect() {
     CLI::App& to = add(subcommand::bisect, "bisect", "Find the first commit at which a sweep is wrong, or slower",
                        "kduel bisect sweep.json --good v1.2 --bad main");
@@ -195,9 +220,7 @@ class parser {
     CLI::App& series = add(subcommand::trend, "trend", "Show stored results over time, and where they changed",
                            "kduel trend nightly/*.json --format html -o trend.html");
     series.add_option("RESULT", into_->files, "Result files")->required();
-    series.add_option("-o,--output", into_->output, "Write the report here, in place of standard output")
-        ->type_name("FILE");
-    series.add_option("--format", into_->format, "table (the default), md or html")->type_name("FORMAT");
+    add_page_outputs(series);
     add_text(series, "--threshold", into_->threshold, "PERCENT",
              "The least step that matters (default: the results' own)");
     add_any_gpu(series);

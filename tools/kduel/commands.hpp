@@ -8,7 +8,7 @@
 
 namespace kduel::cli {
 
-enum class subcommand { run, gate, tune, bisect, compare, build, report, trend, merge, list, init };
+enum class subcommand { run, gate, tune, explain, bisect, compare, build, report, trend, merge, list, init };
 
 struct arguments {
   subcommand command = subcommand::run;
@@ -30,6 +30,9 @@ struct arguments {
   std::string reference = "old";
   std::string cliff_axis;
   std::string arch;
+  std::string side;
+  std::string ncu_report;
+  std::string profiled_case;  // how `explain` calls itself under ncu
   std::optional<int> repeats;
   std::optional<int> jobs;
   int device = 0;
@@ -53,6 +56,7 @@ std::optional<arguments> parse_arguments(int count, char** words);
 /// `run` and `gate`.
 exit_code run_sweeps(const arguments& given);
 exit_code tune(const arguments& given);
+exit_code explain_difference(const arguments& given);
 exit_code bisect(const arguments& given);
 exit_code compare(const arguments& given);
 exit_code build(const arguments& given);

@@ -7,6 +7,7 @@
 #include <kduel/drive/sweeps.hpp>
 #include <kduel/explain/explanation.hpp>
 #include <kduel/explain/focus.hpp>
+#include <kduel/judge/wording.hpp>
 #include <kduel/report/formats.hpp>
 #include <kduel/result/file.hpp>
 

@@ -24,6 +24,7 @@ exit_code dispatch(const cli::arguments& given) {
     case cli::subcommand::run:
     case cli::subcommand::gate: return cli::run_sweeps(given);
     case cli::subcommand::tune: return cli::tune(given);
+    case cli::subcommand::explain: return cli::explain_difference(given);
     case cli::subcommand::bisect: return cli::bisect(given);
     case cli::subcommand::compare: return cli::compare(given);
     case cli::subcommand::build: return cli::build(given);

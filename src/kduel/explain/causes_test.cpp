@@ -4,6 +4,7 @@
 #include <kduel/explain/movements.hpp>
 #include <kduel/explain/recorded.hpp>
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 namespace kduel::explain {
@@ -37,7 +38,8 @@ TEST(causes, are_found_in_other_forms_than_the_planted_ones) {
   EXPECT_EQ(causes_of("local_array"), "spills to local memory") << "an array is indexed at run time";
   EXPECT_EQ(causes_of("uneven_loops"), "idle lanes (divergence)") << "one lane in eight loops, not one warp in eight";
   EXPECT_EQ(causes_of("shared_stride"), "bank conflicts") << "four lanes a bank";
-  EXPECT_EQ(causes_of("softmax"), "lost occupancy") << "32 threads a row and not 256";
+  EXPECT_EQ(causes_of("softmax"), "lost occupancy; more memory traffic")
+      << "32 threads a row and not 256, so that the rows at work no longer fit in L2";
   EXPECT_EQ(causes_of("tiny_blocks"), "lost occupancy") << "eight times the blocks, of one warp each";
 }
 
@@ -76,9 +78,9 @@ TEST(movements, start_with_the_furthest_and_show_what_no_rule_explains) {
     const movement first = movements_of(kernel(name + "_old"), kernel(name + "_new")).at(0);
     return fmt::format("{}: {} to {}", first.counter, first.old_text, first.new_text);
   };
-  EXPECT_EQ(first_of("shared_stride"), "bank conflicts");
+  EXPECT_EQ(first_of("shared_stride"), "bank conflicts: 204294 to 46.0 million");
   EXPECT_EQ(first_of("strided"), "sectors a load: 4.0 to 32.0");
-  EXPECT_EQ(first_of("doubles"), "float64");
+  EXPECT_EQ(first_of("doubles"), "float64 instructions executed: 0 to 8.39 million");
   EXPECT_THAT(movements_of(kernel("sleeps_old"), kernel("sleeps_new")),
               testing::Contains(testing::Field(&movement::counter, "cycles an instruction waits for a sleep")));
 }

@@ -19,7 +19,7 @@ TEST(ncu_table, gives_each_launch_with_every_counter_that_kduel_asks_for) {
   const std::string table = read_file(recorded("planted.csv"));
   for (const auto& name : split(metric_names(), ',')) { EXPECT_THAT(table, HasSubstr('"' + name + '"')); }
   const auto launches = parse_counters("==WARNING== a \"remark, of ncu's\n" + table);
-  ASSERT_EQ(launches.size(), 45U);
+  ASSERT_EQ(launches.size(), 48U);
   EXPECT_EQ(launches[1].name, "(anonymous namespace)::scramble(unsigned int*)");
   EXPECT_EQ(launches[1].number, 1);
   EXPECT_EQ(launches[0].block, (extent{32, 8, 1}));

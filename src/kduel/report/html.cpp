@@ -110,6 +110,7 @@ std::string render_html(const result& reported) {
 std::string render_html(const document& whole, const std::string& charts) {
   std::string body;
   add_sections(body, whole.problems);
+  add_sections(body, whole.overall);
   body += charts + "<section id=\"explorer\" hidden></section>\n";
   add_sections(body, whole.timings);
   for (const sections* parts : {&whole.findings, &whole.about}) { add_sections(body, *parts); }
