@@ -82,6 +82,32 @@ def rewrites_one_output(x, out): return np.multiply(x, 2, out=out)
   EXPECT_EQ(fate_of("right"), "ok");
 }
 
+TEST_F(in_python, tells_a_side_that_remembers_its_inputs_from_one_that_starts_cold) {
+  declare(R"py(
+import os, time
+w.inputs(lambda n: open("evicted", "w").close() or np.random.rand(n))
+w.variant(lambda x: 2 * x, name="right")
+kept = {}
+def once_for(key, x):
+    if key not in kept:
+        time.sleep(0.05)
+        kept[key] = 2 * x
+    return kept[key].copy()
+w.variant(lambda x: once_for(x[0], x), name="by_content")
+w.variant(lambda x: once_for(id(x), x), name="by_identity", setup=lambda x: kept.setdefault(-id(x), x))
+@w.variant
+def cold(x):
+    if os.path.exists("evicted"):
+        os.remove("evicted")
+        time.sleep(0.05)
+    return 2 * x
+)py");
+  run_bench(4);
+  EXPECT_THAT(fate_of("by_content"), HasSubstr("seems to remember them"));
+  EXPECT_THAT(fate_of("by_identity"), HasSubstr("seems to remember them"));
+  EXPECT_EQ(fate_of("cold"), "ok");
+}
+
 TEST_F(in_python, lays_an_exception_to_its_side_and_shows_the_traceback) {
   declare_doubling(R"py(
 def helper(): raise ValueError("no such block size")
@@ -137,6 +163,7 @@ w.variant(lambda x: (x / 3, np.array([0, 1, 3])), name="other_index")
   run_bench(3);
   EXPECT_EQ(fate_of("close"), "ok");
   EXPECT_GT(load().cases.at(0).sides.at(0).tolerance_used, 0.001);
+  EXPECT_EQ(load().cases[0].bytes, 4000 + 4000 + 3) << "the floor moves what the sides do";
   EXPECT_THAT(fate_of("rough"), StartsWith("wrong: output0"));
   EXPECT_THAT(fate_of("other_index"), StartsWith("wrong: output1[2]"));
 }

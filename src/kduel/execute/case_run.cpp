@@ -175,15 +175,27 @@ class case_run {
     return slow;
   }
 
+  /// An interpreter is several times slower after other processes have had its caches. So the same steps are taken
+  /// again, on inputs that the sides have seen: only one that remembers them is much quicker then.
+  void acquit_cold_interpreters(const side_group& group, const std::string& digest, std::vector<std::size_t>& slow) {
+    const bool is_same = generate(input_set_) == digest;
+    check_naming_the_seed(group);
+    for (const std::size_t side : group.members()) {
+      if (!timing_->was_quick_at_first_again(side) && is_same) { std::erase(slow, side); }
+    }
+  }
+
   void check_on_other_inputs(std::span<const side_group> groups) {
     std::map<std::size_t, int> slow_sets;  // by side
     const auto is_suspect = [&](std::size_t side) { return slow_sets[side] == input_set_; };
     for (std::vector open(groups.begin(), groups.end()); !open.empty();) {
-      generate(input_set_ + 1);
+      const std::string digest = generate(input_set_ + 1);
       for (const auto& group : open) {
         check_naming_the_seed(group);
         if (planned_->depth != depth::timed) { continue; }
-        for (const std::size_t side : slow_at_first(group)) {
+        auto slow = slow_at_first(group);
+        if (!slow.empty() && launches_->is_python()) { acquit_cold_interpreters(group, digest, slow); }
+        for (const std::size_t side : slow) {
           if (++slow_sets[side] < sets_that_must_agree) { continue; }
           throw case_fault{{side},
                            side_status::error,

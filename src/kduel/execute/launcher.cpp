@@ -108,6 +108,7 @@ check_report launcher::launch(std::size_t side, int count, protocol::launch_kind
     require_right(side, done.checked);
     one.uses_threads = one.uses_threads || done.used_threads;
     one.launches += done.count;
+    returned_bytes_ = done.returned_bytes;
     if (kind == protocol::launch_kind::plain) { one.costs_s.push_back((seconds_now() - start) / done.count); }
     if (one.costs_s.size() > costs_remembered) { one.costs_s.pop_front(); }
   }

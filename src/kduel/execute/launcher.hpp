@@ -57,8 +57,14 @@ class launcher {
   void inspect();
 
   [[nodiscard]] const planned_case& planned() const { return *planned_; }
-  [[nodiscard]] const std::vector<buffer_outline>& buffers() const { return layout_ ? layout_->buffers : opened_.buffers; }
-  [[nodiscard]] abi::place place_of(std::size_t side) const { return layout_ ? layout_->where : planned_->sides[side].where; }
+  [[nodiscard]] const std::vector<buffer_outline>& buffers() const {
+    return layout_ ? layout_->buffers : opened_.buffers;
+  }
+  [[nodiscard]] abi::place place_of(std::size_t side) const {
+    return layout_ ? layout_->where : planned_->sides[side].where;
+  }
+  [[nodiscard]] bool is_python() const { return layout_.has_value(); }
+  [[nodiscard]] std::size_t returned_bytes() const { return returned_bytes_; }
   [[nodiscard]] bool is_sanitized() const { return opened_.is_sanitized; }
   [[nodiscard]] bool uses_threads(std::size_t side) const { return seats_.at(side).uses_threads; }
   [[nodiscard]] effort spent(std::size_t side) const;
@@ -92,6 +98,7 @@ class launcher {
   std::shared_ptr<player_link> keeper_;
   protocol::case_opened opened_;
   std::optional<call_layout> layout_;
+  std::size_t returned_bytes_ = 0;  // by the latest launch
   std::map<std::size_t, seat> seats_;
   std::set<std::size_t> uninspected_;  // the sides that have launched since the last inspection
 };

@@ -34,7 +34,7 @@ bool case_timing::can_trace(std::size_t side) const {
 }
 
 void case_timing::measure_floor(abi::place where) {
-  const floor_time floor = launches_->ask_keeper(protocol::time_floor{where});
+  const floor_time floor = launches_->ask_keeper(protocol::time_floor{where, launches_->returned_bytes()});
   result_->floor_s = rounded(floor.seconds);
   result_->bytes = floor.bytes;
   timers_ = floor.timers;
@@ -232,10 +232,18 @@ void case_timing::list_work(std::size_t side) {
   for (auto& work : listed) { work.name = demangled(work.name); }
 }
 
+double case_timing::take_first(std::size_t side) {
+  last_launched_ = side;
+  return timers_.corrected(launches_->take_times(side).front().seconds, fresh_pacing(side).style);
+}
+
+bool case_timing::was_quick_at_first_again(std::size_t side) {
+  return is_slow_at_first(sides_.at(side).first_s, take_first(side), pacing_of(side).style);
+}
+
 bool case_timing::was_slow_at_first(std::size_t side) {
   const timing_style style = pacing_of(side).style;
-  const double first_s = timers_.corrected(launches_->take_times(side).front().seconds, fresh_pacing(side).style);
-  last_launched_ = side;
+  const double first_s = sides_.at(side).first_s = take_first(side);
   // The new inputs may simply be harder, so it must also be slow beside a second launch on them.
   return is_slow_at_first(first_s, sides_.at(side).typical_s, style) &&
          is_slow_at_first(first_s, time({side}).front(), style);

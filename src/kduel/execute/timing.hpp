@@ -28,6 +28,9 @@ class case_timing final : private timer {
   /// Whether the side's earliest launch since it was last asked, on new inputs, took far longer than the others do.
   bool was_slow_at_first(std::size_t side);
 
+  /// After the same inputs were made once more: whether its earliest launch then was far quicker than that one.
+  bool was_quick_at_first_again(std::size_t side);
+
   /// Records what the side put on the GPU. It comes last, so that every traced launch counts.
   void list_work(std::size_t side);
 
@@ -38,6 +41,7 @@ class case_timing final : private timer {
     bool was_traced = false;
     double latest_s = 0;
     double typical_s = 0;
+    double first_s = 0;  // on the latest inputs
     std::vector<launch_time> launches;
     std::size_t paid_for = 0;  // how many of `launches` have earned traced ones already
     std::vector<double> held_samples_s;
@@ -55,6 +59,7 @@ class case_timing final : private timer {
   [[nodiscard]] pacing pacing_of(std::size_t side) const { return sides_.at(side).in_use; }
   [[nodiscard]] bool is_on_device(std::size_t side) const;
   [[nodiscard]] bool can_trace(std::size_t side) const;
+  double take_first(std::size_t side);
   void trace_some_more(std::size_t side);
   [[nodiscard]] bool needs_rehearsal(std::size_t side) const;
   void pin(const std::vector<std::size_t>& sides, bool pinned);

@@ -83,8 +83,10 @@ void contender::compile_python() {
 }
 
 /// Puts what a Python variant returned where outputs are compared. Says so if it is not even of the right form.
-std::string contender::take_returned() {
+std::string contender::take_returned(protocol::launched& report) {
   const auto given = declared_->python->returned(steps_);
+  report.returned_bytes = 0;
+  for (const auto& form : given.forms) { report.returned_bytes += python::elements_in(form) * form.type.size; }
   if (!right_) { take_layout(python::with_returned(layout_.value(), given.forms)); }
   std::string mismatch = python::form_mismatch(given.forms, layout_.value());
   if (mismatch.empty()) { declared_->python->store(given, opened_.buffers, buffers_.at(where_)); }
@@ -105,6 +107,7 @@ double contender::run_step(variant_stage stage, step_runner& runner, const buffe
 
 void contender::set_up(const std::optional<call_layout>& layout) {
   const bool is_first_use = layout && !layout_;
+  if (layout && layout_ && layout->digest == layout_->digest && layout->arguments == layout_->arguments) { return; }
   if (layout) {
     layout_ = layout;
     where_ = layout->where;
@@ -156,14 +159,15 @@ void contender::launch_checked(const protocol::launch& wanted, protocol::launche
   const auto& timed = times_.emplace_back(
       bench_->at(where_).times.time([&] { steps_.call_launch(step, pointers, new_scratch_poison); }, wanted.how));
   constexpr double clock_noise_s = 10e-6;
-  report.used_threads = is_first && ((where_ == abi::place::host && are_other_threads_running()) || other_threads_s() - others_s > clock_noise_s + timed->host_s / 20);
+  report.used_threads = is_first && ((where_ == abi::place::host && are_other_threads_running()) ||
+                                     other_threads_s() - others_s > clock_noise_s + timed->host_s / 20);
   const std::string stray = is_thorough ? steps_.find_stray_write(where_) : "";
   timed->before_each_s = before_each_s;
   timed->collect_s = run_step(variant_stage::collect, steps_, pointers_);
 
   bench_->enter(phase::own_work);
   const auto most_used = report.checked.tolerance_used;
-  const std::string misshapen = layout_ ? take_returned() : "";
+  const std::string misshapen = layout_ ? take_returned(report) : "";
   if (!stray.empty() || !misshapen.empty()) {
     report.checked = {stray.empty() ? misshapen : "it " + stray};
   } else if (right_) {

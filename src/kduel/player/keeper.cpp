@@ -73,7 +73,10 @@ void keeper::declare_returned(std::span<const array_form> forms) {
 }
 
 std::optional<call_layout> keeper::layout() const {
-  return declared_->python ? std::optional(declared_->python->layout()) : std::nullopt;
+  if (!declared_->python) { return std::nullopt; }
+  call_layout known = declared_->python->layout();
+  known.digest = digest_;
+  return known;
 }
 
 void keeper::bring(abi::place where, std::size_t buffer) {
@@ -142,7 +145,8 @@ std::string keeper::generate(int input_set) {
   steps_.used.clear();
   run_generators();
   if (declared_->python) {
-    declared_->python->take_inputs(*bench_, *layout(), [&](abi::place where) -> auto& { return site_at(where).buffers; });
+    declared_->python->take_inputs(*bench_, *layout(),
+                                   [&](abi::place where) -> auto& { return site_at(where).buffers; });
     declared_->python->release();
   }
   bench_->enter(phase::own_work);
@@ -160,7 +164,7 @@ std::string keeper::generate(int input_set) {
   }
   strings parts;
   for (const auto& [name, fingerprint] : by_name) { parts.push_back(fmt::format("{} {}", name, fingerprint)); }
-  return digest_of(parts);
+  return digest_ = digest_of(parts);
 }
 
 std::vector<std::uint64_t> keeper::fingerprint_inputs(abi::place where) {
@@ -273,9 +277,14 @@ std::string keeper::run_own_checks(abi::place where, const std::vector<std::size
   return {};
 }
 
-floor_time keeper::time_floor(abi::place where) {
+floor_time keeper::time_floor(protocol::time_floor wanted) {
+  const abi::place where = wanted.where;
   const case_buffers& here = site_at(where).buffers;
-  const auto written = here.produced(right_.lengths);
+  auto written = here.produced(right_.lengths);
+  for (region& part : std::span(written).last(std::ranges::count_if(buffers(), &buffer_outline::is_returned))) {
+    part.bytes = std::min(part.bytes, wanted.returned_bytes);
+    wanted.returned_bytes -= part.bytes;
+  }
   std::vector<region> read;
   for (int i = 0; i < std::ssize(buffers()); ++i) {
     if (!buffers()[i].is_input()) { continue; }

@@ -27,7 +27,7 @@ class keeper {
   /// Empty unless an input has changed or a band was written to. Either is mended.
   std::string inspect();
 
-  floor_time time_floor(abi::place where);
+  floor_time time_floor(protocol::time_floor wanted);
 
  private:
   struct site {
@@ -58,6 +58,7 @@ class keeper {
   step_runner steps_;
   std::map<abi::place, site> sites_;
   int input_set_ = 0;
+  std::string digest_;
   answer right_;
   abi::place answer_at_ = abi::place::host;
 };

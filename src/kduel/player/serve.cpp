@@ -116,7 +116,7 @@ class player {
   remark handle(vet_tolerances asked) { return {keeper_.value().passed_by_zeros(std::move(asked.old_errors))}; }
   remark handle(const run_own_checks& asked) { return {keeper_.value().run_own_checks(asked.where, asked.outputs)}; }
   remark handle(inspect /*asked*/) { return {keeper_.value().inspect()}; }
-  floor_time handle(time_floor asked) { return keeper_.value().time_floor(asked.where); }
+  floor_time handle(time_floor asked) { return keeper_.value().time_floor(asked); }
 
   done handle(const open_side& asked) {
     sides_.try_emplace(asked.side, bench_, asked);

@@ -67,6 +67,7 @@ struct launched {
   check_report checked;
   std::optional<named_values> notes;
   bool used_threads = false;
+  std::size_t returned_bytes = 0;     // by a Python variant
   std::optional<call_layout> layout;  // of a launch that was held against nothing
 };
 
@@ -191,6 +192,7 @@ struct inspect {
 struct time_floor {
   using reply = floor_time;
   abi::place where = abi::place::host;
+  std::size_t returned_bytes = 0;  // which are fewer than the buffers hold where the reference is more precise
 };
 
 // Requests to a side.
@@ -250,8 +252,8 @@ using request = std::variant<list_devices, list_workloads, outline_cases, start_
                              close_case, open_keeper, generate, keep_answer, vet_tolerances, run_own_checks, inspect,
                              time_floor, open_side, set_up, expect, launch, take_times, list_work, block_granted>;
 
-using reply = std::variant<done, remark, device_list, workload_list, outline_list, case_opened, generated, answer_kept, floor_time,
-                           launched, launch_times, work_list, pinned, thrown, block_wanted, block_made>;
+using reply = std::variant<done, remark, device_list, workload_list, outline_list, case_opened, generated, answer_kept,
+                           floor_time, launched, launch_times, work_list, pinned, thrown, block_wanted, block_made>;
 
 std::string encode(const request& message);
 std::string encode(const reply& message);

@@ -64,6 +64,7 @@ struct call_layout {
   std::string arguments;                // pickled, without their arrays
   abi::place where = abi::place::host;  // of its launches
   bool has_reference = false;
+  std::string digest;  // of what the input arrays hold
 
   [[nodiscard]] kduel::places places() const {
     kduel::places needed;
