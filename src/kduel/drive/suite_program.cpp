@@ -14,7 +14,9 @@ bool has_failed(const suite_readings::value_type& named) {
 }
 
 std::string last_words(const process_result& ran) {
-  const strings lines = split(trim(ran.err), '\n');
+  strings lines = split(trim(ran.err), '\n');
+  // NVBench follows a CUDA error with a line that only names the call.
+  if (lines.size() > 1 && lines.back().starts_with("Command: ")) { lines.pop_back(); }
   return "the program " + ran.ending + because(lines.empty() ? "" : lines.back().substr(0, 300));
 }
 }  // namespace
