@@ -14,6 +14,22 @@ TEST_F(revisions, need_no_sweep_file) {
   EXPECT_THAT(expect(3, {"gate", "w.cpp", "--old", "main"}).err, HasSubstr("out[0] is 41, expected 42"));
 }
 
+TEST_F(revisions, give_each_side_its_commit_and_that_commits_date) {
+  write("w.cpp", workload("", "1"));
+  write("sweep.json", R"({"source": "w.cpp"})");
+  git({"add", "-A"});
+  call({"env", "GIT_COMMITTER_DATE=2020-02-03T05:00:00+01:00", "git", "-c", "user.name=test", "-c",
+        "user.email=test@example.invalid", "commit", "-q", "-m", "Long ago"});
+  write("notes.txt", "Only a document changes.");
+  commit();
+  EXPECT_EQ(marks({"--old", "main~1"}), "1 1");
+  const auto sides = checked().cases.at(0).sides;
+  EXPECT_EQ(sides.front().commit, trim(call({"git", "rev-parse", "main~1"})));
+  EXPECT_EQ(sides.front().commit_date, "2020-02-03T04:00:00Z");
+  EXPECT_EQ(sides.back().commit, trim(call({"git", "rev-parse", "main"})));
+  EXPECT_GT(sides.back().commit_date, sides.front().commit_date);
+}
+
 TEST_F(revisions, follow_a_header_and_leave_the_repository_alone) {
   write("bench/w.cpp", workload("#include <lib/outer.hpp>", "mark()", "answer"));
   write("inc/lib/outer.hpp", "#include \"inner.hpp\"\ninline int mark() { static int kept = MARK; return kept; }\n");

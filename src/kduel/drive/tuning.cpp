@@ -134,7 +134,7 @@ class tuner {
     constexpr std::size_t least_seats = 3;  // the leader, a rival, and a side that gives the answer
     const std::size_t seats = bed_.players().most_sides = std::max(bed_.players().most_sides, least_seats);
     if (own.candidates.waiting() == 0) { return; }
-    show_progress(entered, found_.cases.size(), own.title);
+    show_progress(entered - 1, found_.cases.size(), own.title);
     own.candidates.run_heats(bed_.supervisor(), seats, all_are_in ? 1 : seats - 1);
   }
 
