@@ -28,8 +28,7 @@ builds_ahead::builds_ahead(const matched_sweep& matched, locator& places, roster
   const std::string arch = cuda ? players.arch_of(device) : "";
   // One core is left for the players.
   while (workers_.size() < std::min(jobs_.size(), std::max<std::size_t>(usable_cores() - 1, 1))) {
-    workers_.emplace_back(
-        [this, arch, &cache = places.cache()]{ work(arch, cache); });
+    workers_.emplace_back([this, arch, &cache = places.cache()] { work(arch, cache); });
   }
 }
 
@@ -55,7 +54,8 @@ module_set& builds_ahead::modules_for(const named_values& axes) {
   const auto collect = [&](const std::vector<located_build>& sides) {
     std::vector<built_module> built;
     for (const auto& side : sides) {
-      built.push_back(std::ranges::find(jobs_, side.spec, [](const job& one) -> auto& { return one.side.spec; })->module.get());
+      built.push_back(
+          std::ranges::find(jobs_, side.spec, [](const job& one) -> auto& { return one.side.spec; })->module.get());
     }
     return built;
   };

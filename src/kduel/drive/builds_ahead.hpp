@@ -1,4 +1,5 @@
-// The modules of one sweep, compiled in the background in the order of its macro settings, and loaded when first needed.
+// The modules of one sweep, compiled in the background in the order of its macro settings, and loaded when first
+// needed.
 #pragma once
 
 #include <kduel/drive/code.hpp>

@@ -4,7 +4,8 @@ namespace kduel {
 
 namespace {
 /// `values` may name a "side", and otherwise mean that of the choice.
-bool is_candidate(const tuned_case& best, const named_values& values, const case_result& owner, const side_result& side) {
+bool is_candidate(const tuned_case& best, const named_values& values, const case_result& owner,
+                  const side_result& side) {
   std::string label = best.side;
   for (const auto& [name, given] : values) {
     const value* own = find_value(owner.id.axes, name);
@@ -44,9 +45,8 @@ case_id without_axes(case_id candidate, const strings& tuned) {
 std::string_view place_in_tuning(const result& tuned, const case_result& owner, const side_result& side) {
   if (tuned.best.empty()) { return ""; }
   const case_id rest = without_axes(owner.id, tuned.tuned_axes);
-  const auto best = std::ranges::find_if(tuned.best, [&](const tuned_case& one) {
-    return one.id.axes == rest.axes && one.id.key() == rest.key();
-  });
+  const auto best = std::ranges::find_if(
+      tuned.best, [&](const tuned_case& one) { return one.id.axes == rest.axes && one.id.key() == rest.key(); });
   if (best == tuned.best.end()) { return ""; }
   const auto is_it = [&](const named_values& values) { return is_candidate(*best, values, owner, side); };
   return is_it(best->choice) ? "best" : (std::ranges::any_of(best->ties, is_it) ? "tie" : "");
@@ -54,7 +54,9 @@ std::string_view place_in_tuning(const result& tuned, const case_result& owner, 
 
 std::vector<problem_found> judge_choices(const result& judged) {
   std::map<std::string, std::vector<const case_result*>> fields;
-  for (const auto& owner : judged.cases) { fields[without_axes(owner.id, judged.tuned_axes).title()].push_back(&owner); }
+  for (const auto& owner : judged.cases) {
+    fields[without_axes(owner.id, judged.tuned_axes).title()].push_back(&owner);
+  }
   std::vector<problem_found> problems;
   for (const auto& [title, candidates] : fields) {
     if (const auto found = judge_field(judged, candidates); found.code != exit_code::fine) {

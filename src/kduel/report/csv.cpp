@@ -100,7 +100,9 @@ std::string flags_of(const row& one) {
                                      {"same_answer", one.owner->same_answer}}) {
     if (is_set) { names.emplace_back(name); }
   }
-  if (const auto place = place_in_tuning(*one.whole, *one.owner, *one.side); !place.empty()) { names.emplace_back(place); }
+  if (const auto place = place_in_tuning(*one.whole, *one.owner, *one.side); !place.empty()) {
+    names.emplace_back(place);
+  }
   return join(names, " ");
 }
 
