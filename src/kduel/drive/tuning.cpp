@@ -90,7 +90,13 @@ class tuner {
       return planner_.plan_case(one);
     } catch (const failure& problem) {
       if (problem.code() == exit_code::bad_input) { refusals_.emplace_back(problem.what()); }
-      return {.id = id_of(one), .sides = {{{.label = "new", .status = side_status::error, .message = problem.what()}}}};
+      const side_spec& side = matched_->matchups.front().new_side;
+      const std::string& label = side.label.empty() ? side.variant : side.label;
+      const std::string title = case_id{planner_.workload().name, one.axes}.title() + ": ";
+      std::string cause = problem.what();
+      if (const std::size_t at = cause.find(title); at != std::string::npos) { cause.erase(0, at + title.size()); }
+      return {.id = id_of(one),
+              .sides = {{{.label = label.empty() ? "new" : label, .status = side_status::error, .message = cause}}}};
     }
   }
 
@@ -104,7 +110,7 @@ class tuner {
         identities_.push_back(module.built.identity);
       }
     }
-    if (planned.needs_gpu()) {
+    if (planned.needs_gpu() && found_.environment.gpu.empty()) {
       bed_.describe_gpu(found_.environment, true);
       bed_.supervisor().take_turn();
     }
@@ -128,7 +134,7 @@ class tuner {
     constexpr std::size_t least_seats = 3;  // the leader, a rival, and a side that gives the answer
     const std::size_t seats = bed_.players().most_sides = std::max(bed_.players().most_sides, least_seats);
     if (own.candidates.waiting() == 0) { return; }
-    show_progress(entered, found_.cases.size(), own.title);
+    show_progress(entered - 1, found_.cases.size(), own.title);
     own.candidates.run_heats(bed_.supervisor(), seats, all_are_in ? 1 : seats - 1);
   }
 
