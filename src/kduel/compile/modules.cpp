@@ -137,8 +137,9 @@ void finish_python(const cache_folder& cache, built_module& module) {
 void finish(std::vector<step_output> objects, const std::string& arch, const cache_folder& cache,
             built_module& module) {
   const bool is_prebuilt = objects.empty();
-  module.files = make_loadable(is_prebuilt ? module.side.spec.module : link(std::move(objects), arch, cache, module),
-                               module.side, cache);
+  fs::path linked = module.side.spec.module;
+  if (!is_prebuilt) { linked = link(std::move(objects), arch, cache, module); }
+  module.files = make_loadable(linked, module.side, cache);
   std::map<fs::path, std::string> loaded;
   for (const auto& [file, stamp] : module.files.stamps) {
     if (is_prebuilt || file != module.files.module) { loaded[file] = state_of(file); }

@@ -52,11 +52,10 @@ module_set& builds_ahead::modules_for(const named_values& axes) {
   std::vector<matched_sweep> narrowed{*matched_};
   narrowed.front().macro_settings = {macros};
   const auto collect = [&](const std::vector<located_build>& sides) {
-    std::vector<built_module> built;
-    for (const auto& side : sides) {
-      built.push_back(
-          std::ranges::find(jobs_, side.spec, [](const job& one) -> auto& { return one.side.spec; })->module.get());
-    }
+    std::vector<built_module> built(sides.size());
+    std::ranges::transform(sides, built.begin(), [&](const located_build& side) {
+      return std::ranges::find_if(jobs_, [&](const job& one) { return one.side.spec == side.spec; })->module.get();
+    });
     return built;
   };
   return loaded_.try_emplace(identity_of(macros), narrowed, *places_, *players_, collect).first->second;

@@ -186,6 +186,7 @@ void suite_duel::measure_cases(result& into) {
   std::vector<entry> entries;
   std::vector<entry*> open;
   entries.reserve(ids_.size());
+  open.reserve(ids_.size());
   for (const auto& id : ids_) { open.push_back(&entries.emplace_back(entry{id})); }
   const std::size_t batch_size = programs_.back().batch_size();
   // Whether a Google Benchmark program uses the GPU cannot be told, so it waits for its turn too.

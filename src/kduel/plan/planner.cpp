@@ -152,6 +152,7 @@ void planner::find_workload() {
 std::vector<swept_case> planner::cases() const {
   if (knows_axes_) { return expand(matched_->swept, workload_.axes, options_->chosen); }
   std::vector<swept_case> cases;
+  cases.reserve(matched_->macro_settings.size());
   for (const auto& macros : matched_->macro_settings) { cases.push_back({macros}); }
   return cases;
 }
