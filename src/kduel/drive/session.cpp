@@ -6,6 +6,7 @@
 #include <kduel/drive/cliff_search.hpp>
 #include <kduel/drive/confirm.hpp>
 #include <kduel/drive/environment.hpp>
+#include <kduel/drive/planned_axes.hpp>
 #include <kduel/drive/sweeps.hpp>
 #include <kduel/result/match.hpp>
 #include <kduel/result/timers.hpp>
@@ -15,8 +16,6 @@
 namespace kduel {
 
 namespace {
-constexpr const char* blocking_launches = "CUDA_LAUNCH_BLOCKING";
-
 /// The sides of the first case that has any to run, for labelling builds as the timings are labelled.
 std::vector<planned_side> sides_for_builds(const matched_sweep& matched, const std::vector<planned_case>& cases) {
   const auto is_compared = [](const planned_side& side) {
@@ -39,12 +38,10 @@ std::vector<matched_sweep> sweeps_of(const session_options& options) {
 session::session(session_options options, std::vector<matched_sweep> sweeps)
     : options_(std::move(options)),
       sweeps_(std::move(sweeps)),
-      // With that variable every side would wait for the GPU, and kduel's own hold would too.
-      players_(options_.cases.depth == depth::timed ? strings{blocking_launches} : strings{}),
-      supervisor_(players_, options_.device),
-      modules_(sweeps_, places_, players_, options_.device) {
+      bed_(options_.device, options_.cases.depth),
+      modules_(sweeps_, places_, bed_.players(), options_.device) {
   for (const auto& matched : sweeps_) { planners_.emplace_back(matched, modules_, options_.cases); }
-  require_known_axes();
+  require_known_axes(planners_, options_.cases.chosen, options_.cliff_axis);
   std::vector<planned_case> cases;
   for (const auto& one : planners_) {
     auto planned = one.plan();
@@ -82,57 +79,12 @@ void session::require_built() const {
   }
 }
 
-void session::require_known_axes() const {
-  if (!std::ranges::all_of(planners_, &planner::knows_axes)) { return; }
-  strings known;
-  strings whole_numbered;
-  for (const auto& one : planners_) {
-    for (const auto& axis : one.workload().axes) {
-      if (!contains(known, axis.name)) { known.push_back(axis.name); }
-      if (axis.kind == axis_kind::integer) { whole_numbered.push_back(axis.name); }
-    }
-  }
-  for (const auto& axis : options_.cases.chosen.axes) {
-    if (!contains(known, axis.name)) { axis.where.refuse(unknown_name("axis", axis.name, known)); }
-  }
-  if (!options_.cliff_axis.empty() && !contains(whole_numbered, options_.cliff_axis)) {
-    fail_input("--find-cliff: {}", unknown_name("integer axis", options_.cliff_axis, whole_numbered));
-  }
-}
-
-std::map<std::string, named_values> session::axis_defaults() const {
-  std::map<std::string, named_values> defaults;
-  for (const auto& one : planners_) {
-    for (const auto& axis : one.workload().axes) {
-      if (!axis.defaults.empty()) { set_value(defaults[one.workload().name], axis.name, axis.defaults.front()); }
-    }
-  }
-  return defaults;
-}
-
 void session::choose_timers(std::vector<planned_case>& cases) {
   const stored_timers stored =
-      options_.baseline != nullptr ? stored_timers(*options_.baseline, axis_defaults()) : stored_timers({});
+      options_.baseline != nullptr ? stored_timers(*options_.baseline, axis_defaults_of(planners_)) : stored_timers({});
   std::vector<case_id> ids;
   for (auto& planned : cases) {
-    timing_mode& timing = planned.id.timing;
-    const bool has_gpu = planned.needs_gpu() && supervisor_.card() != nullptr;
-    if (const auto earlier = timing.timer_is_named ? timing.timer : stored.timer_of(planned.id)) {
-      timing.timer = *earlier;
-    } else if (has_gpu && !supervisor_.card()->can_hold) {
-      timing.timer = timer_mode::wall;
-      timing.timer_is_named = true;  // as it will read in the result
-    } else if (has_gpu && players_.why_no_trace().empty()) {
-      timing.timer = timer_mode::trace;
-    }
-    if (has_gpu && timing.timer != timer_mode::wall && !supervisor_.card()->can_hold) {
-      fail_unmeasured(R"(the "{}" timer needs a driver for CUDA 12.5 or later; this one allows only "wall")",
-                      name_of(timing.timer));
-    }
-    if (has_gpu && timing.timer == timer_mode::trace && !players_.why_no_trace().empty()) {
-      fail_unmeasured(R"(the {} asks for the "trace" timer, but {})", timing.timer_is_named ? "sweep" : "baseline",
-                      players_.why_no_trace());
-    }
+    bed_.choose_timer(planned, stored.timer_of(planned.id));
     if (options_.baseline != nullptr) { ids.push_back(planned.id); }
   }
   stored.require_same(ids);
@@ -180,9 +132,7 @@ strings session::notices() const {
                                 old_side->variant, new_side.variant));
     }
   }
-  if (options_.cases.depth == depth::timed && !contains({"", "0"}, environment_variable(blocking_launches))) {
-    all.push_back(fmt::format("{} was set, and was taken away so that launches could be timed", blocking_launches));
-  }
+  std::ranges::copy(bed_.notices(), std::back_inserter(all));
   return all;
 }
 
@@ -195,25 +145,12 @@ result session::start() {
   }
   started.notices = notices();
   if (std::ranges::any_of(plan_.cases, &planned_case::needs_gpu)) {
-    if (const auto* card = supervisor_.card()) {
-      started.environment.gpu = card->name;
-      started.environment.driver = players_.devices().driver;
-      if (!card->can_hold && started.depth == depth::timed) {
-        started.notices.emplace_back("the driver is older than CUDA 12.5, so times include the cost of launching");
-      }
-    } else if (std::ranges::all_of(plan_.cases, &planned_case::needs_gpu)) {
-      fail_unmeasured("no GPU: {}. This sweep needs one; `kduel build` and host workloads do not",
-                      players_.devices().why_none);
-    }
+    bed_.describe_gpu(started.environment, std::ranges::all_of(plan_.cases, &planned_case::needs_gpu));
   }
   started.runs = {identify()};
-  started.axis_defaults = axis_defaults();
+  started.axis_defaults = axis_defaults_of(planners_);
+  started.selection = selection_of(planners_, options_.cases.chosen);
   for (const auto& one : planners_) {
-    for (const auto& axis : one.workload().axes) {
-      const auto* chosen = options_.cases.chosen.find(axis.name);
-      if (chosen == nullptr) { continue; }
-      for (const auto& [given, where] : chosen->values) { started.selection[axis.name].push_back(axis.accept(given)); }
-    }
     std::ranges::move(modules_.differences(one.matched()), std::back_inserter(started.differences));
   }
   return started;
@@ -233,8 +170,8 @@ void session::measure_builds(result& into) {
                       std::back_inserter(units));
   }
   if (!units.empty()) {
-    into.builds = kduel::measure_builds(units, {[this] { return players_.arch_of(options_.device); }}, places_.cache(),
-                                        into.notices);
+    into.builds = kduel::measure_builds(units, {[this] { return bed_.players().arch_of(options_.device); }},
+                                        places_.cache(), into.notices);
   }
 }
 
@@ -265,7 +202,7 @@ void session::measure_new_cases(journal& kept, result& into) {
       continue;
     }
     show_progress(number, plan_.cases.size(), planned.id.title());
-    case_result measured = supervisor_.measure(planned, plan_.comparisons);
+    case_result measured = bed_.supervisor().measure(planned, plan_.comparisons);
     advise(planned, measured);
     kept.record(number, measured);
     into.cases.push_back(std::move(measured));
@@ -274,12 +211,12 @@ void session::measure_new_cases(journal& kept, result& into) {
 
 void session::confirm_failures(journal& kept, result& into) {
   // All with one fresh set of players, after the rest: starting them takes far longer than a short case does.
-  if (std::ranges::any_of(into.cases, needs_confirming)) { players_.retire(); }
+  if (std::ranges::any_of(into.cases, needs_confirming)) { bed_.players().retire(); }
   for (std::size_t number = 0; number < plan_.cases.size(); ++number) {
     case_result& one = into.cases[number];
     if (!needs_confirming(one)) { continue; }
     show_progress(number, plan_.cases.size(), "confirming " + one.id.title());
-    one = confirm(supervisor_, plan_.cases[number], plan_.comparisons, one);
+    one = confirm(bed_.supervisor(), plan_.cases[number], plan_.comparisons, one);
     advise(plan_.cases[number], one);
     kept.record(number, one);
   }
@@ -297,13 +234,7 @@ void session::measure_cases(journal& kept, result& into) {
     }
   }
   confirm_failures(kept, into);
-  players_.retire();
-  end_progress();
-  if (!supervisor_.driver().empty()) {
-    into.environment.driver = fmt::format("{} ({})", supervisor_.driver(), into.environment.driver);
-  }
-  std::ranges::move(supervisor_.notices(), std::back_inserter(into.notices));
-  into.complete = true;
+  bed_.finish(into);
   std::vector<case_result> planned(plan_.cases.size());
   std::ranges::transform(plan_.cases, planned.begin(), &planned_case::blank);
   hold_to_plan(into, planned);

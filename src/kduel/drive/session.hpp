@@ -2,10 +2,8 @@
 #pragma once
 
 #include <kduel/drive/code.hpp>
+#include <kduel/drive/test_bed.hpp>
 #include <kduel/execute/journal.hpp>
-#include <kduel/execute/supervisor.hpp>
-
-#include <deque>
 
 namespace kduel {
 
@@ -38,7 +36,7 @@ class session {
   /// For a driver that wants only a part of the plan. Any change must come before `start`.
   std::vector<planned_case>& cases() { return plan_.cases; }
 
-  bool can_trace() { return supervisor_.card() != nullptr && players_.why_no_trace().empty(); }
+  bool can_trace() { return bed_.supervisor().card() != nullptr && bed_.players().why_no_trace().empty(); }
 
   /// Fails as not measured if a planned case needs a build that failed.
   void require_built() const;
@@ -56,10 +54,8 @@ class session {
   void measure_cases(journal& kept, result& into);
 
  private:
-  void require_known_axes() const;
   /// Fails if they leave no new side to run.
   void name_failed_builds(const std::vector<planned_case>& cases) const;
-  [[nodiscard]] std::map<std::string, named_values> axis_defaults() const;
   void choose_timers(std::vector<planned_case>& cases);
   [[nodiscard]] run_record identify() const;
   [[nodiscard]] strings notices() const;
@@ -70,10 +66,9 @@ class session {
   session_options options_;
   std::vector<matched_sweep> sweeps_;
   locator places_;
-  roster players_;
-  supervisor supervisor_;
+  test_bed bed_;
   module_set modules_;
-  std::deque<planner> planners_;                        // by sweep
+  std::vector<planner> planners_;                       // by sweep
   std::vector<std::vector<planned_side>> build_sides_;  // by sweep
   kduel::plan plan_;
 };
