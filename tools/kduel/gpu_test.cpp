@@ -132,6 +132,25 @@ TEST_F(on_gpu, reports_a_case_too_large_for_the_card_and_runs_the_rest) {
   EXPECT_TRUE(cases.at(1).sides[1].paired);
 }
 
+TEST_F(on_gpu, runs_hoppers_own_instructions_with_no_flags) {
+  if (expect(0, {"list"}).out.find("sm_90") == std::string::npos) { GTEST_SKIP() << "no Hopper card"; }
+  write("k.cu", R"(#include <kduel/workload.hpp>
+__global__ void fenced(int* out) {
+  asm volatile("wgmma.fence.sync.aligned;");
+  *out = 42;
+}
+static void describe(kduel::problem& p) {
+  const auto out = p.output<int>("out", 1);
+  p.reference([=](kduel::host h) { h[out][0] = 42; });
+  p.variant("v", [=](kduel::device d) { fenced<<<1, 128, 0, d.stream()>>>(d[out]); });
+}
+static const kduel::workload registration{"w", describe};
+)");
+  write("sweep.json", R"({"source": "k.cu"})");
+  expect(0, {"run", "sweep.json", "--check-only", "-o", "r.json"});
+  EXPECT_GT(load().cases.at(0).sides.at(0).checked_launches, 0);
+}
+
 TEST_F(on_gpu, makes_two_runs_take_turns) {
   sweep_of("faults", R"("old": "right", "new": "right", "axes": {"wait_cycles": 2e7})", "device_faults");
   auto other = std::async([&] { return expect(0, {"run", "sweep.json"}).err; });

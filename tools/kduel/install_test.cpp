@@ -28,6 +28,13 @@ TEST_F(installed, starts_gates_and_reports_from_anywhere) {
   expect(0, {"run", shared / "configs/host.json", "--check-only"});
 }
 
+TEST_F(installed, lists_the_rest_if_one_workload_cannot_be_loaded) {
+  replace_file(prefix / "lib/kduel/damaged.so", "not a library");
+  const finished listed = expect(0, {"list"});
+  EXPECT_THAT(listed.err, HasSubstr("damaged"));
+  EXPECT_THAT(listed.out, ::testing::AllOf(HasSubstr("in_memory"), HasSubstr("devices")));
+}
+
 TEST_F(installed, builds_modules_for_cmake_projects) {
   write("w.cpp", workload("inline int& kept() { static int value = MARK; return value; }", "kept()"));
   write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.22)

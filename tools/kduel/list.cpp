@@ -50,7 +50,9 @@ exit_code list(const arguments& given) {
     modules.push_back(module.code);
   }
   for (const auto& name : sweeps.empty() ? bundled_workloads() : strings{}) {
-    modules.push_back(load_code(name, bundled(name).files, players));
+    try {
+      modules.push_back(load_code(name, bundled(name).files, players));
+    } catch (const failure& problem) { tell(problem.what()); }  // this machine may lack a library that only it needs
   }
   strings shown;
   for (const auto& module : modules) {
