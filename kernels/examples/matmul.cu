@@ -71,14 +71,16 @@ struct fragment {
 
 __device__ fragment load_fragment(const slice& from, int first_row, int first_k) {
   const int lane = threadIdx.x % 32;
-  const auto address =
+  [[maybe_unused]] const auto address =
       static_cast<unsigned>(__cvta_generic_to_shared(&from.rows[first_row + lane % 16][first_k + lane / 16 * 8]));
-  fragment loaded;
+  fragment loaded{};
+#if __CUDA_ARCH__ >= 800
   asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                : "=r"(loaded.quarters[0][0]), "=r"(loaded.quarters[0][1]), "=r"(loaded.quarters[1][0]),
                  "=r"(loaded.quarters[1][1])
                : "r"(address)
                : "memory");
+#endif
   return loaded;
 }
 
