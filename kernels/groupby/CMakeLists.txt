@@ -12,7 +12,7 @@ if(KDUEL_TESTS)
 endif()
 kduel_test(groupby_test
            SOURCES inputs_test.cpp reference_test.cpp replication_test.cpp workload_test.cpp tuned/plan_test.cpp
-                   tuned/small_input/tiling_test.cpp
+                   tuned/numbering/forecast_test.cpp tuned/small_input/tiling_test.cpp
            LIBRARIES groupby_testing groupby_objects)
 kduel_test(groupby_gpu_test GPU SOURCES variants_test.cu tuned/groupby_test.cu
            LIBRARIES groupby_testing groupby_objects)

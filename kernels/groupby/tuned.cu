@@ -48,6 +48,7 @@ void note_tuned(device d, const query& asked, const tuned_groupby::tuning& tuned
   d.note("path", paths[static_cast<int>(chosen.route)]);
   d.note("factor", chosen.replicas);
   d.note("passes", chosen.passes);
+  d.note("stages", chosen.stages);
 }
 
 }  // namespace kduel::kernels::groupby

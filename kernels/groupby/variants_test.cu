@@ -71,22 +71,35 @@ void in_few_blocks(tuning& t) { t.multiprocessors = std::min(t.multiprocessors, 
 /// Small inputs take the paths of large ones, and few blocks get many chunks each.
 void as_if_large(tuning& t) {
   t.few_keys_from_values = 0;
-  t.staging_from_values = 0;
-  t.frequent_key_rows = 0;
+  t.deferring_from_values = 0;
   t.small_input_rows = 0;
-  t.first_table_slots = 4096;
+  t.cached_groups = 2048;
   t.rows_per_shared_group = 1;
   in_few_blocks(t);
 }
 
-/// The key table has to grow, and the totals take several passes.
+/// The totals take several passes, or outgrow the room for staging them.
 void as_if_tiny_card(tuning& t) {
   t = {.multiprocessors = 1,
        .shared_bytes = tuned_groupby::least_shared_bytes,
        .cache_bytes = 1U << 16U,
        .few_keys_from_values = 0,
-       .staging_from_values = 0,
-       .first_table_slots = 64};
+       .deferring_from_values = 0,
+       .cached_groups = 32};
+}
+
+/// With no sample every forecast is wrong, and the key table has to grow again and again.
+void blind(tuning& t) {
+  t.small_input_rows = 0;
+  t.sampled_places = 0;
+  t.cache_bytes = 1U << 14U;
+}
+
+/// Tiles are short, so they take several rounds, and are given up for a few hundred scattered keys.
+void in_rounds(tuning& t) {
+  t.multiprocessors = std::min(t.multiprocessors, 9U);
+  t.shared_bytes = tuned_groupby::least_shared_bytes;
+  t.most_tiled_groups = 300;
 }
 
 const std::map<std::string, variant>& variants() {
@@ -111,6 +124,8 @@ const std::map<std::string, variant>& variants() {
       {"tuned", tuned([](tuning& /*unchanged*/) {})},
       {"tuned in long tiles", tuned(in_few_blocks)},
       {"tuned in several launches", tuned([](tuning& t) { t.small_input_rows = 0; })},
+      {"tuned in rounds", tuned(in_rounds)},
+      {"tuned blind", tuned(blind)},
       {"tuned as if large", tuned(as_if_large)},
       {"tuned on a tiny card", tuned(as_if_tiny_card)}};
   return all;
@@ -138,6 +153,7 @@ std::set<std::string> expect_from_all(const table& given, const answer& expected
     outcome got = run(each, stored);
     EXPECT_EQ(first_difference(got.found, expected), "") << name << ", by path " << got.notes["path"];
     paths.insert(got.notes["path"] + (got.notes["passes"] == "1" ? "" : " in passes"));
+    if (got.notes["stages"] == "1") { paths.insert(got.notes["path"] + " in one stage"); }
   }
   return paths;
 }
@@ -159,7 +175,8 @@ TEST_F(groupby_variants, agree_with_the_reference_on_random_tables_by_every_path
     paths.merge(expect_from_all(given, reference_answer(given)));
   }
   for (const char* path : {"shared_memory", "shared_memory in passes", "fallback", "private_slots", "shared_atomics",
-                           "global_atomics", "global_atomics in passes", "block_sort", "block_sort in passes"}) {
+                           "global_atomics", "global_atomics in passes", "block_sort", "block_sort in passes",
+                           "shared_atomics in one stage", "global_atomics in one stage"}) {
     EXPECT_TRUE(paths.contains(path)) << path;
   }
 }
@@ -171,11 +188,32 @@ TEST_F(groupby_variants, count_past_255_in_many_groups) {
 
 TEST_F(groupby_variants, tuned_numbers_many_rows_in_a_table_that_grows_under_a_full_grid) {
   const table given = random_table({{key_type::i64}, 300000, 50000, 2}, 1);
-  const variant growing = tuned([](tuning& t) {
-    t.small_input_rows = 0;
-    t.first_table_slots = 1024;
+  EXPECT_EQ(first_difference(run(variants().at("tuned blind"), buffers(given)).found, reference_answer(given)), "");
+}
+
+TEST_F(groupby_variants, tuned_counts_more_groups_than_it_has_bytes_for) {
+  // Pairs of equal rows among scattered ones make runs of odd and even length.
+  table given = random_table({{key_type::i32}, 400000, 90000, 2}, 1);
+  for (std::size_t row = 0; row + 8 < given.keys.size(); row += 100) {
+    std::fill_n(given.keys.begin() + static_cast<std::ptrdiff_t>(row) + 1, 8, given.keys[row]);
+  }
+  const variant in_bits = tuned([](tuning& t) {
+    in_few_blocks(t);
+    t.shared_bytes = tuned_groupby::least_shared_bytes;
   });
-  EXPECT_EQ(first_difference(run(growing, buffers(given)).found, reference_answer(given)), "");
+  EXPECT_EQ(first_difference(run(in_bits, buffers(given)).found, reference_answer(given)), "");
+}
+
+TEST_F(groupby_variants, tuned_gives_its_tiles_up_only_for_many_scattered_keys) {
+  for (const auto& [cardinality, shape, path] : {std::tuple{200U, distribution::uniform, "block_sort"},
+                                                 {2000, distribution::uniform, "global_atomics"},
+                                                 {500, distribution::sorted, "block_sort"}}) {
+    const table given =
+        random_table({{key_type::i64, value_type::f64, aggregation::min}, 15000, cardinality, 8, shape, 0.1}, 1);
+    outcome got = run(variants().at("tuned in rounds"), buffers(given));
+    EXPECT_EQ(first_difference(got.found, reference_answer(given)), "") << cardinality;
+    EXPECT_EQ(got.notes["path"], path) << cardinality;
+  }
 }
 
 TEST_F(groupby_variants, tuned_is_right_with_full_tiles_and_with_one_row_more) {
@@ -183,7 +221,7 @@ TEST_F(groupby_variants, tuned_is_right_with_full_tiles_and_with_one_row_more) {
   tuning limits = device_tuning();
   in_few_blocks(limits);
   const u32 full = limits.multiprocessors * tuned_groupby::detail::most_cells(limits);
-  for (const u32 rows : {full, full + 1}) {
+  for (const u32 rows : {full, full + 1, full + full / 2}) {
     const std::pair<u32, distribution> keys[] = {{1, distribution::uniform},
                                                  {rows / 65, distribution::sorted},
                                                  {12000, distribution::uniform},
@@ -192,7 +230,7 @@ TEST_F(groupby_variants, tuned_is_right_with_full_tiles_and_with_one_row_more) {
       const table given = random_table({{key_type::i64}, rows, cardinality, 3, shape}, 1);
       outcome got = run(chosen, buffers(given));
       EXPECT_EQ(first_difference(got.found, reference_answer(given)), "") << rows << " rows, " << cardinality;
-      EXPECT_EQ(got.notes["path"] == "block_sort", rows == full);
+      EXPECT_EQ(got.notes["path"], "block_sort");
     }
   }
 }
@@ -201,7 +239,7 @@ TEST_F(groupby_variants, tuned_counts_rows_with_no_value_column) {
   const table given = random_table({.rows = 5000, .cardinality = 300, .columns = 0}, 1);
   const answer expected = reference_answer(given);
   ASSERT_EQ(expected.size(), 300U);
-  for (const char* name : {"tuned", "tuned as if large"}) {
+  for (const char* name : {"tuned", "tuned as if large", "tuned blind"}) {
     EXPECT_EQ(first_difference(run(variants().at(name), buffers(given)).found, expected), "") << name;
   }
 }

@@ -52,7 +52,7 @@ struct key_columns {
   };
 
   /// `first` is a multiple of `Count`, and may lie past the last row. Nothing here waits for the loads.
-  template <int Count>
+  template <int Count, bool Stream = false>
   [[nodiscard]] __device__ batch<Count> load(u32 first) const {
     batch<Count> keys;
     keys.first = first;
@@ -61,7 +61,8 @@ struct key_columns {
     for (int part = 0; part < Parts; ++part) {
       keys.loaded[part] = {};
       if (first + Count <= rows) {
-        keys.loaded[part] = *reinterpret_cast<const detail::packed<T, Count>*>(parts[part] + first);
+        const auto* const at = reinterpret_cast<const detail::packed<T, Count>*>(parts[part] + first);
+        keys.loaded[part] = Stream ? detail::load_once(at) : *at;
       } else {
 #pragma unroll 1
         for (u32 row = rows; row > first; --row) { keys.loaded[part].push_front(parts[part][row - 1]); }
@@ -117,11 +118,11 @@ struct value_column {
 
 namespace detail {
 /// Columns travel as kernel arguments, which saves a copy to the device and a load from it.
-template <class Op>
+template <class Op, u32 Capacity = launch_columns>
 struct column_list {
   u32 count = 0;
   bool nullable = false;
-  value_column<Op> each[launch_columns] = {};
+  value_column<Op> each[Capacity] = {};
 
   explicit column_list(std::span<const value_column<Op>> columns) {
     for (const value_column<Op>& column : columns) {

@@ -1,22 +1,25 @@
 // A GPU groupby for any number of groups: the header to include. This folder needs only the CUDA toolkit and C++20.
 // The work goes on one stream, and the host does not wait for the device.
 //
-// There are two algorithms. A small input takes the first, and any other the two stages of the second.
+// There are two algorithms. A small input takes the first, and any other the second, which has two stages.
 //
 //   small_input/    One launch. Each block sorts its rows by key, folds each run and adds it to the output.
 //                   Start at block_sort.cuh; tiling.hpp decides what is small.
 //   numbering/      Stage 1 gives each row the number of its group, and counts the groups' rows. few_keys.cuh tries
-//                   one byte a row, and many_keys.cuh takes over with four if that gives up.
+//                   one byte a row, and many_keys.cuh takes over if that gives up. That one does stage 2 as it goes,
+//                   unless numbering_plan.hpp concludes from a sample of the keys that a launch of its own is faster.
 //   aggregation/    Stage 2 adds each value to the total of its row's number. Start at aggregate.cuh.
 //
 //   columns.cuh     The keys and values that a caller passes.
 //   operators.cuh   Sum, minimum and maximum.
-//   plan.hpp        The tuning, and how stage 2 chooses its path.
+//   plan.hpp        The tuning, and how stage 2 shares out its memory.
 //   workspace.cuh   What the kernels hand on in scratch memory.
 //   primitives.cuh  Device utilities.
 //
-// A tile is all the rows of one block of a small input. A chunk is the rows that a warp or a block of the two stages
-// loads at once, and a stripe is a run of chunks. A pass is the columns whose totals are built up together.
+// A tile is the rows that one block of a small input sorts. A chunk is the rows that a warp or a block of the two
+// stages loads at once, and a stripe is a run of chunks. A pass is the columns whose totals are built up together, and
+// a batch is those of them that a warp takes together. Measurements in comments are from an H100, and unless they say
+// otherwise for 200 million rows with eight 8-byte columns.
 #pragma once
 
 #include "aggregation/aggregate.cuh"
@@ -75,45 +78,57 @@ struct launcher {
 };
 
 template <class Keys>
-void number_rows(launcher& queue, const tuning& tuned, const Keys& keys, const workspace& work, u32 total_bytes) {
-  if (work.tries_few_keys) {
-    queue.status = cudaMemsetAsync(work.state, 0, sizeof(progress), queue.stream);
-    const u32 chunks = divide_up(keys.rows, few_keys_threads * few_keys_batch<Keys>);
-    queue.launch(number_few_keys<Keys>,
-                 {least(chunks, few_keys_resident_blocks * tuned.multiprocessors), few_keys_threads}, keys, work,
-                 few_keys_limit(tuned, total_bytes));
+void look_for_few_keys(launcher& queue, const tuning& tuned, const Keys& keys, const workspace& work, u32 total_bytes) {
+  queue.status = cudaMemsetAsync(work.state, 0, sizeof(progress), queue.stream);
+  const u32 chunks = divide_up(keys.rows, few_keys_threads * few_keys_batch<Keys>);
+  queue.launch(number_few_keys<Keys>,
+               {least(chunks, few_keys_resident_blocks * tuned.multiprocessors), few_keys_threads}, keys, work,
+               few_keys_limit(tuned, total_bytes));
+}
+
+template <class Keys, class Op>
+void group_in_tiles(launcher& queue, const tuning& tuned, const Keys& keys, Op op, const tiling& cut,
+                    const workspace& work, std::span<const value_column<Op>> columns) {
+  const row_table table{static_cast<u32*>(work.table), row_table_slots(keys.capacity()), keys.rows};
+  const launch_shape shape{cut.blocks, cut.threads,
+                           most<u32>(cut.shared_bytes(), cut.may_give_up ? sizeof(key_sample) : 0)};
+  const auto launch = [&]<u32 Columns>(void (*kernel)(small_arguments<Keys, Op, Columns>)) {
+    queue.launch(kernel, shape, {keys, op, cut, table, work, column_list<Op, Columns>(columns), tuned});
+  };
+  if (columns.size() > launch_columns) {
+    launch(group_small_input<Keys, Op, most_tiled_columns, false>);
+  } else if (keys.rows > cut.second_row || cut.may_give_up) {
+    launch(group_small_input<Keys, Op, launch_columns, false>);
+  } else {
+    launch(group_small_input<Keys, Op, launch_columns, true>);
   }
-  const u32 blocks = least(divide_up(keys.rows, many_keys_threads), tuned.multiprocessors);
-  const u32 capacity = keys.capacity();
-  const u32 final_slots = final_table_slots(tuned, capacity);
-  const u32 first_slots = least(tuned.first_table_slots, final_slots);
-  // A byte counter pays only if its block sees the group more than once, and its total must be among those zeroed.
-  const u32 countable = least(least(capacity, first_slots), keys.rows / blocks);
-  constexpr u32 fixed_bytes = row_counter::word_bytes + sizeof(number_desk);
-  // With the 1 KiB that a block reserves this is 132 KiB, one of the sizes at which L1, which caches keys, shrinks.
-  constexpr u32 most_counting_bytes = 131 * 1024;
-  const u32 byte_groups = least(most(countable, row_counter::word_groups) - row_counter::word_groups,
-                                least(tuned.shared_bytes, most_counting_bytes) - fixed_bytes) /
-                          16 * 16;
-  queue.launch(number_many_keys<Keys>, {blocks, many_keys_threads, fixed_bytes + byte_groups}, keys, work,
-               many_keys_sizes{first_slots, final_slots, capacity, byte_groups, tuned.frequent_key_rows});
+}
+
+template <class Keys, class Op>
+void number_rows(launcher& queue, const Keys& keys, const aggregate_arguments<Op>& first, bool more_columns) {
+  const tuning& tuned = first.tuned;
+  const numbering_job job{.rows = keys.rows,
+                          .capacity = keys.capacity(),
+                          .blocks = least(divide_up(keys.rows, many_keys_threads), tuned.multiprocessors),
+                          .free_bytes = least(tuned.shared_bytes, tuned.many_bytes) - u32{sizeof(many_keys_block)} -
+                                        row_counter::word_bytes,
+                          .columns = first.columns.count,
+                          .total_bytes = sizeof(typename Op::total),
+                          .may_defer = may_defer(tuned, keys.rows, first.columns.count)};
+  queue.launch(number_many_keys<Keys, Op>, {job.blocks, many_keys_threads, least(tuned.shared_bytes, tuned.many_bytes)},
+               many_keys_arguments<Keys, Op>{keys, job, more_columns || first.columns.nullable, first});
 }
 
 template <class Op>
 void aggregate(launcher& queue, const aggregate_arguments<Op>& given) {
-  // A small input is spread thinly, since its time is latency: a block for this many values, and a warp for this many.
-  constexpr u32 block_values = 1024;
-  constexpr u32 warp_values = 256;
-  constexpr u32 least_warps = 8;  // to clear and flush the block's slots
   const tuning& tuned = given.tuned;
-  const u64 values = u64{given.rows} * given.columns.count;
-  const u32 blocks = least<u64>(divide_up(values, block_values), tuned.multiprocessors);
-  // A warp with no values to add would still take its turn at planning.
-  const u32 warps = most<u32>(least<u64>(divide_up(values, blocks * warp_values), atomic_warps), least_warps);
+  const u32 blocks = tuned.multiprocessors;
   if (given.work.tries_few_keys) {
     queue.launch(aggregate_numbered_rows<Op, true>, {blocks, aggregate_threads<true>, tuned.shared_bytes}, given);
   }
-  queue.launch(aggregate_numbered_rows<Op, false>, {blocks, warps * warp_size, tuned.shared_bytes}, given);
+  if (given.follows_another || may_defer(tuned, given.rows, given.columns.count)) {
+    queue.launch(aggregate_numbered_rows<Op, false>, {blocks, aggregate_threads<false>, tuned.shared_bytes}, given);
+  }
   if (given.columns.nullable) {
     // Where the rows alone would not fill the device, the columns are shared out too.
     constexpr u32 threads = 512;  // four such blocks fill a multiprocessor
@@ -139,7 +154,7 @@ cudaError_t groupby(const tuning& tuned, const Keys& keys, Op op,
                     cudaStream_t stream = nullptr) {
   using namespace detail;
   if (keys.rows >= 1U << 31U || tuned.multiprocessors == 0 || tuned.shared_bytes < least_shared_bytes ||
-      tuned.rows_per_shared_group == 0 || tuned.first_table_slots == 0) {
+      tuned.rows_per_shared_group == 0 || tuned.cached_groups < least_cached_groups) {
     return cudaErrorInvalidValue;
   }
   bool aligned = is_aligned(scratch);
@@ -150,27 +165,30 @@ cudaError_t groupby(const tuning& tuned, const Keys& keys, Op op,
 
   const scratch_layout at = lay_out<Op>(tuned, keys, columns.size());
   auto* const bytes = static_cast<u8*>(scratch);
-  const workspace work{static_cast<progress*>(scratch), bytes + at.numbers, bytes + at.table, bytes + at.doubtful,
-                       keys.rows * most<u64>(columns.size(), 1) >= tuned.few_keys_from_values};
+  const tiling cut = make_tiling(tuned, keys.rows, columns.size());
+  const workspace work{
+      .state = static_cast<progress*>(scratch),
+      .numbers = bytes + at.numbers,
+      .table = bytes + at.table,
+      .staging = bytes + at.staging,
+      .doubtful = bytes + at.doubtful,
+      .tries_few_keys = cut.blocks == 0 && keys.rows * most<u64>(columns.size(), 1) >= tuned.few_keys_from_values,
+      .tries_tiles = cut.blocks > 0};
   launcher queue{stream, tuned.shared_bytes};
-  if (const tiling cut = make_tiling(tuned, keys.rows, columns.size()); cut.tiles > 0) {
-    // Its entries are at most half as wide as the key table's, so it fits in that table's memory.
-    const row_table table{static_cast<u32*>(work.table), std::bit_ceil(final_table_slots(tuned, keys.capacity())),
-                          keys.rows};
-    queue.launch(group_small_input<Keys, Op>, {cut.tiles, cut.threads, cut.shared_bytes()},
-                 small_arguments<Keys, Op>{keys, op, cut, table, work, column_list<Op>(columns)});
-    return queue.status;
-  }
-  number_rows(queue, tuned, keys, work, sizeof(typename Op::total));
-  for (std::size_t first = 0; first < columns.size(); first += launch_columns) {
-    aggregate<Op>(queue, {.op = op,
-                          .rows = keys.rows,
-                          .follows_another = first > 0,
-                          .group_count = keys.group_count,
-                          .work = work,
-                          .tuned = tuned,
-                          .columns = column_list<Op>(
-                              columns.subspan(first, least<std::size_t>(launch_columns, columns.size() - first)))});
+  if (work.tries_few_keys) { look_for_few_keys(queue, tuned, keys, work, sizeof(typename Op::total)); }
+  if (work.tries_tiles) { group_in_tiles(queue, tuned, keys, op, cut, work, columns); }
+  if (work.tries_tiles && !cut.may_give_up) { return queue.status; }
+  for (std::size_t first = 0; first == 0 || first < columns.size(); first += launch_columns) {
+    const aggregate_arguments<Op> given{
+        .op = op,
+        .rows = keys.rows,
+        .follows_another = first > 0,
+        .group_count = keys.group_count,
+        .work = work,
+        .tuned = tuned,
+        .columns = column_list<Op>(columns.subspan(first, least<std::size_t>(launch_columns, columns.size() - first)))};
+    if (first == 0) { number_rows(queue, keys, given, columns.size() > launch_columns); }
+    if (!columns.empty()) { aggregate(queue, given); }
   }
   return queue.status;
 }

@@ -22,39 +22,47 @@ struct tuning {
   u32 shared_bytes = 0;  // for each block; at least `least_shared_bytes`
   u32 cache_bytes = 0;   // how much of L2 the totals of one pass may take
 
-  /// Up to this many rows, if the device's shared memory holds them, one launch does everything.
+  /// No more rows than this are sorted in tiles, even if the device could.
   u32 small_input_rows = ~0U;
   /// Below this many values, looking for few keys costs more in launches than it can save.
   u32 few_keys_from_values = 1U << 22U;
-  /// Below this many values, staging totals side by side costs more in barriers than it saves in atomics.
-  u32 staging_from_values = 1U << 17U;
-  /// A key is worth finding by sampling, and keeping out of global atomics, from this many rows on.
-  u32 frequent_key_rows = 4096;
-  /// The key table starts at a size that stays in L2, and grows when it is half full.
-  u32 first_table_slots = 1U << 21U;
+  /// From this many scattered keys on, the general path beats tiles by more than giving them up costs.
+  u32 most_tiled_groups = 8000;
+  /// From this many values on, a second stage is queued in case the keys call for it. Its 3 µs are then under 5%.
+  u32 deferring_from_values = 12'000'000;
+  /// The places at which the keys are sampled, up to one for each thread of a block.
+  u32 sampled_places = 1024;
+  /// The groups of the largest key table that stays in L2: two thirds of 2^21 slots.
+  u32 cached_groups = 1'398'101;
+  u32 narrow = 12, sparse = 1U << 21U, dense = 1U << 19U, many_bytes = 163 * 1024, few_places = 384;
   /// Every block empties its shared totals into the output, which pays only for groups with this many rows.
   u32 rows_per_shared_group = 64;
 };
 
-/// Enough for the row counter of stage 1, and for a few private or hot groups in stage 2.
-constexpr u32 least_shared_bytes = 4096;
+/// Keeps every size of the key table above its room.
+constexpr u32 least_cached_groups = 16;
+/// What every card has.
+constexpr u32 least_shared_bytes = 48 * 1024;
 
 enum class path : u32 {
   private_slots,   // each lane has a total of its own for every group, so there are no atomics
   shared_atomics,  // each block has a total for every group
-  global_atomics,  // each block has totals for the frequent groups only
+  global_atomics,  // each block has totals for the first groups only
   block_sort       // each block sorts its rows by key, and folds each run
 };
 
 struct plan {
   path route = path::private_slots;
-  u32 warps = 0;          // those of a block that can have work
-  u32 hot_groups = 0;     // the first groups, which get a shared total for each lane
-  u32 shared_groups = 0;  // the first groups, hot ones included, that are in shared memory at all
-  u32 replicas = 1;       // the shared totals of a group that is not hot
-  u32 width = 1;          // columns that a warp takes together; above 1, their totals are staged side by side
+  u32 warps = 0;                // those of a block that have private slots
+  u32 hot_groups = 0;           // the first groups, which get a shared total for each lane
+  u32 shared_groups = 0;        // the first groups, hot ones included, that are in shared memory at all
+  u32 replicas = 1;             // the shared totals of a group that is not hot
+  u32 width = 1;                // columns that a warp takes together
+  u32 staged_groups = 0;        // the first groups, whose totals for those columns lie side by side
+  bool keeps_in_cache = false;  // L2 is asked to evict the staged totals last
   u32 pass_columns = 0;
   u32 passes = 1;
+  u32 stages = 2;  // 1 if the values are added while the rows are numbered
 };
 
 namespace detail {
@@ -106,11 +114,14 @@ TUNED_GROUPBY_ANYWHERE constexpr u32 widest_for(u32 columns) {
   return width;
 }
 
+TUNED_GROUPBY_ANYWHERE constexpr u32 padded_columns(u32 columns) {
+  return divide_up(columns, widest_for(columns)) * widest_for(columns);
+}
+
 /// Room for the staged totals of any pass over at most `capacity` groups.
 constexpr std::size_t staging_bytes(const tuning& tuned, std::size_t capacity, u32 columns, u32 total_bytes) {
-  const u32 width = widest_for(columns);
-  if (width == 1) { return 0; }
-  const std::size_t every_column = capacity * divide_up(columns, width) * width * total_bytes;
+  if (columns <= 1) { return 0; }
+  const std::size_t every_column = capacity * padded_columns(columns) * total_bytes;
   return least(every_column, most<std::size_t>(tuned.cache_bytes, capacity * sector_bytes));
 }
 
@@ -123,11 +134,39 @@ struct shape {
   bool scattered;
 };
 
-/// Shared memory always holds one group more than the plan says: the rows with a null key.
+/// Groups are numbered as they appear, so where nearly every row has its own, a column's atomics are adjacent as is.
+TUNED_GROUPBY_ANYWHERE constexpr bool nearly_distinct(u32 rows, u32 groups) { return groups > rows - rows / 8; }
+
+/// The shared slots of one batch of columns. There is one hot group more than the plan says: the rows with a null key.
+TUNED_GROUPBY_ANYWHERE constexpr u32 batch_slots(const plan& chosen) {
+  return (chosen.hot_groups + 1) * warp_size +
+         (chosen.shared_groups - chosen.hot_groups) * chosen.replicas * chosen.width;
+}
+
+TUNED_GROUPBY_ANYWHERE constexpr path atomic_route(const plan& chosen, u32 groups) {
+  return groups <= chosen.shared_groups ? path::shared_atomics : path::global_atomics;
+}
+
+/// Gives `slots` to as many of the first groups as they hold, so that time rises smoothly as the rest go to L2.
+TUNED_GROUPBY_ANYWHERE constexpr void share_slots(plan& chosen, const tuning& tuned, const shape& job, u32 slots) {
+  // The hot groups take no more than a quarter of the slots.
+  chosen.hot_groups = least(job.groups, least(slots / (4 * warp_size), most_hot_groups + 1) - 1);
+  const u32 worthwhile = job.rows / tuned.rows_per_shared_group / (job.scattered ? 1 : run_penalty);
+  const u32 room = least((slots - (chosen.hot_groups + 1) * warp_size) / chosen.width, worthwhile);
+  const u32 cold_groups = least(job.groups - chosen.hot_groups, room);
+  chosen.shared_groups = chosen.hot_groups + cold_groups;
+  while (chosen.replicas * chosen.width < warp_size && cold_groups * chosen.replicas * 2 <= room) {
+    chosen.replicas *= 2;
+  }
+  chosen.route = atomic_route(chosen, job.groups);
+}
+
+/// For rows that have been numbered.
 TUNED_GROUPBY_ANYWHERE constexpr plan make_plan(const tuning& tuned, const shape& job) {
   const u32 slots = tuned.shared_bytes / job.total_bytes;
-  plan chosen{.warps = atomic_warps, .pass_columns = job.columns};
+  plan chosen{.pass_columns = job.columns};
   if (job.few_keys) {
+    // One group more: the rows with a null key.
     chosen.warps = least(slots / (warp_size * (job.groups + 1)), private_warps);
     if (chosen.warps < self_sufficient_warps) { chosen.warps = least(chosen.warps, prefetching_warps); }
     chosen.shared_groups = job.groups;
@@ -135,28 +174,23 @@ TUNED_GROUPBY_ANYWHERE constexpr plan make_plan(const tuning& tuned, const shape
     return chosen;
   }
 
-  // The hot groups take no more than a quarter of the slots.
-  chosen.hot_groups = chosen.shared_groups = least(job.groups, least(slots / (4 * warp_size), most_hot_groups + 1) - 1);
-  const u32 cold_groups = job.groups - chosen.hot_groups;
-  const u32 worthwhile = job.rows / tuned.rows_per_shared_group / (job.scattered ? 1 : run_penalty);
-  const u32 cold_slots = least(slots - (chosen.hot_groups + 1) * warp_size, worthwhile);
-  if (cold_groups <= cold_slots) {
-    chosen.route = path::shared_atomics;
-    chosen.shared_groups = job.groups;
-    while (chosen.replicas < warp_size && cold_groups * chosen.replicas * 2 <= cold_slots) { chosen.replicas *= 2; }
+  // A block takes one column for as long as three groups in four have a slot that way. At 30,000 groups, where 70%
+  // have, that takes 12.0 ms against 9.4.
+  share_slots(chosen, tuned, job, slots);
+  if (job.columns == 1 || chosen.shared_groups >= job.groups - job.groups / 4 ||
+      nearly_distinct(job.rows, job.groups)) {
     return chosen;
   }
 
-  chosen.route = path::global_atomics;
-  if (job.columns == 1 || u64{job.rows} * job.columns < tuned.staging_from_values) { return chosen; }
-  // Groups are numbered as they appear, so where nearly every row has its own, a column's atomics are adjacent as is.
-  if (job.groups > job.rows - job.rows / 8) { return chosen; }
   // L2 does one atomic a sector at a time, so a pass never takes less than a sector of columns.
   const u32 cached_columns = tuned.cache_bytes / job.total_bytes / job.groups;
-  chosen.width = widest_for(job.columns);
+  chosen = {.width = widest_for(job.columns), .staged_groups = job.groups};
   if (cached_columns < chosen.width) { chosen.width = least(chosen.width, sector_bytes / job.total_bytes); }
+  // Even one sector a group may be more than L2 keeps by itself. At a million groups this saves a fifth.
+  chosen.keeps_in_cache = job.scattered && cached_columns < chosen.width;
   chosen.pass_columns = least(most(cached_columns / chosen.width, 1U) * chosen.width, job.columns);
   chosen.passes = divide_up(job.columns, chosen.pass_columns);
+  share_slots(chosen, tuned, job, slots);
   return chosen;
 }
 

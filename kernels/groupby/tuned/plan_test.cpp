@@ -22,6 +22,15 @@ TEST(tuned_plan, keeps_its_path_from_128_to_129_groups_and_moves_on_as_memory_ru
   EXPECT_EQ(default_shape(1'000'000).passes, 2U);
 }
 
+TEST(tuned_plan, keeps_in_shared_memory_what_fits_once_the_groups_outgrow_it) {
+  const auto one_column = [](u32 groups) { return make_plan(h100, {200'000'000, groups, 1, 8, false, true}); };
+  const u32 most_shared = one_column(100'000).shared_groups;
+  EXPECT_GT(most_shared, 20'000U);
+  EXPECT_EQ(one_column(most_shared).route, path::shared_atomics);
+  EXPECT_EQ(one_column(most_shared + 1).route, path::global_atomics);
+  EXPECT_EQ(one_column(most_shared + 1).shared_groups, most_shared);
+}
+
 TEST(tuned_plan, stays_within_shared_memory_and_scratch_on_any_device) {
   for (int seed = 0; seed < 50000; ++seed) {
     kduel::rng random(seed, 0);
@@ -38,13 +47,11 @@ TEST(tuned_plan, stays_within_shared_memory_and_scratch_on_any_device) {
                     random.chance(0.5)};
     const plan chosen = make_plan(tuned, job);
 
-    const u32 slots = job.few_keys ? chosen.warps * warp_size * (groups + 1)
-                                   : (chosen.hot_groups + 1) * warp_size +
-                                         (chosen.shared_groups - chosen.hot_groups) * chosen.replicas;
+    const u32 slots = job.few_keys ? chosen.warps * warp_size * (groups + 1) : batch_slots(chosen);
     ASSERT_LE(slots * bytes, tuned.shared_bytes) << seed;
-    ASSERT_GE(chosen.warps, 4U) << seed;
+    ASSERT_TRUE(!job.few_keys || chosen.warps >= 4) << seed;
     ASSERT_GE(chosen.pass_columns * chosen.passes, job.columns) << seed;
-    if (chosen.width > 1) {
+    if (chosen.staged_groups > 0) {
       const std::size_t staged = std::size_t{groups} * divide_up(chosen.pass_columns, chosen.width) * chosen.width;
       ASSERT_LE(staged * bytes, staging_bytes(tuned, groups, job.columns, bytes)) << seed;
     }

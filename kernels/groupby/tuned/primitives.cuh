@@ -16,6 +16,9 @@ __device__ inline u32 lanes_below() { return (1U << lane()) - 1; }
 __device__ inline u32 grid_thread() { return blockIdx.x * blockDim.x + threadIdx.x; }
 __device__ inline u32 grid_threads() { return gridDim.x * blockDim.x; }
 
+/// For a power of two.
+__device__ inline u32 exponent_of(u32 power) { return __popc(power - 1); }
+
 template <class To, class From>
 __host__ __device__ To same_bits(const From& from) {
   static_assert(sizeof(To) == sizeof(From));
@@ -83,6 +86,20 @@ struct alignas(sizeof(T) * Count < 16 ? sizeof(T) * Count : 16) packed {
     *this = moved;
   }
 };
+
+/// A streaming load, whose lines are the first that L2 evicts.
+template <class T>
+__device__ T load_once(const T* at) {
+  using piece = std::conditional_t<
+      alignof(T) == 16, uint4,
+      std::conditional_t<
+          alignof(T) == 8, uint2,
+          std::conditional_t<alignof(T) == 4, u32, std::conditional_t<alignof(T) == 2, std::uint16_t, u8>>>>;
+  piece pieces[sizeof(T) / sizeof(piece)];
+#pragma unroll
+  for (u32 i = 0; i < sizeof(T) / sizeof(piece); ++i) { pieces[i] = __ldcs(reinterpret_cast<const piece*>(at) + i); }
+  return same_bits<T>(pieces);
+}
 
 /// Part `index` of `parts` nearly equal parts of [begin, end).
 struct range {

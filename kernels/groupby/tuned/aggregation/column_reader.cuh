@@ -16,24 +16,31 @@ struct numbered {
   Total value;
 };
 
+// The 16-byte loads that a lane has in flight. Private slots leave room for fewer warps, so each needs more.
+constexpr int atomic_loads = 4;
+constexpr int private_loads = 8;
+
 /// A warp reads `width` columns at once, with 32 / `width` adjacent lanes on each. `Number` is a group number's type.
-template <class Op, class Number>
+template <class Op, class Number, int Loads>
 class column_reader {
   using value = typename Op::value;
-  // Private slots leave room for fewer warps, so each needs more loads in flight.
-  static constexpr int loads = sizeof(Number) == 1 ? 8 : 4;
+  static constexpr int loads = Loads;
   static constexpr int per_load = 16 / sizeof(value);
 
  public:
   __device__ static u32 chunk_rows(u32 width) { return warp_size / width * per_load * loads; }
 
-  __device__ column_reader(const Op& op, const value_column<Op>& column, const void* numbers, u32 width)
+  /// `numbers` begin with that of `first_row`. If they are `streamed`, L2 does not keep them for other columns.
+  __device__ column_reader(const Op& op, const value_column<Op>& column, const void* numbers, u32 first_row, u32 width,
+                           bool streamed = false)
       : op_(op),
         values_(reinterpret_cast<const uint4*>(column.values)),
         numbers_(static_cast<const packed<Number, per_load>*>(numbers)),
         valid_(column.valid),
-        lanes_(warp_size / width),
-        position_(lane() % lanes_) {}
+        first_pack_(first_row / per_load),
+        lanes_(warp_size >> exponent_of(width)),
+        position_(lane() & (lanes_ - 1)),
+        streamed_(streamed) {}
 
   /// Calls `take` with this lane's rows, two at a time. A null value comes as the identity.
   /// `ask_ahead`, for a width of 1, prefetches the next chunk. A second set of registers would not do that: the
@@ -62,13 +69,13 @@ class column_reader {
   [[nodiscard]] __device__ chunk load(u32 index) const {
     const u32 first = index * loads * lanes_ + position_;
     const uint4* const values = values_ + first;
-    const auto* const numbers = numbers_ + first;
+    const auto* const numbers = numbers_ + (first - first_pack_);
     chunk loaded;
     loaded.valid = valid_ != nullptr && position_ < chunk_words() ? valid_[index * chunk_words() + position_] : ~0U;
 #pragma unroll
     for (int i = 0; i < loads; ++i) {
       loaded.values[i] = same_bits<packed<value, per_load>>(__ldcs(values + i * lanes_));
-      loaded.numbers[i] = numbers[i * lanes_];
+      loaded.numbers[i] = streamed_ ? load_once(numbers + i * lanes_) : numbers[i * lanes_];
     }
     return loaded;
   }
@@ -80,7 +87,7 @@ class column_reader {
   __device__ void ask_for(u32 index) const {
     constexpr u32 packs = loads * warp_size;
     prefetch(values_ + index * packs, packs * sizeof(*values_));
-    prefetch(numbers_ + index * packs, packs * sizeof(*numbers_));
+    prefetch(numbers_ + (index * packs - first_pack_), packs * sizeof(*numbers_));
     if (valid_ != nullptr) { prefetch(valid_ + index * chunk_words(), 1); }
   }
 
@@ -101,8 +108,10 @@ class column_reader {
   const uint4* values_;
   const packed<Number, per_load>* numbers_;
   const u32* valid_;
+  u32 first_pack_;
   u32 lanes_;
   u32 position_;
+  bool streamed_;
 };
 
 }  // namespace tuned_groupby::detail

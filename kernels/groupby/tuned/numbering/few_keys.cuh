@@ -108,7 +108,7 @@ __device__ void claim_unknown(const Keys& keys, key_cache<typename Keys::word>& 
 /// Gives the slots claimed since there were `known` their numbers. A whole block calls it; false means too many keys.
 template <class Keys>
 __device__ bool number_claimed(const Keys& keys, const key_table<Keys>& table, key_cache<typename Keys::word>& cache,
-                               u32& known) {
+                               u32& known, bool hopeless) {
   const u32 size = cache.size;
   if (size > table.give_up_above) { return false; }
   const bool mine = known + threadIdx.x < size;
@@ -118,7 +118,7 @@ __device__ bool number_claimed(const Keys& keys, const key_table<Keys>& table, k
   const bool numbered = table.find_or_add(keys, key, mine ? 1 : 0, number);
   if (mine) { slot->number = number[0]; }
   known = size;
-  return __syncthreads_and(numbered) != 0;
+  return __syncthreads_and(numbered && !hopeless) != 0;
 }
 
 template <class Keys>
@@ -150,8 +150,10 @@ __global__ void __launch_bounds__(few_keys_threads, few_keys_resident_blocks)
   auto* const row_numbers = static_cast<u8*>(work.numbers);
   u32 known = 0;
   const auto learn = [&](u32 first, u32 unknown) {
+    // A block with few rows would otherwise go on for long after the others have given up.
+    const bool hopeless = threadIdx.x == 0 && *static_cast<volatile u32*>(&work.state->too_many_keys) != 0;
     claim_unknown(keys, cache, first, unknown);
-    const bool few = number_claimed(keys, table, cache, known);
+    const bool few = number_claimed(keys, table, cache, known, hopeless);
     if (!few && threadIdx.x == 0) { work.state->too_many_keys = 1; }
     return few;
   };

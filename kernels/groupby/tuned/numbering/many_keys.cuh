@@ -1,7 +1,8 @@
-// Numbers the rows with four bytes each, for any number of keys. Frequent keys get the lowest numbers.
+// Numbers the rows for any number of keys, and in most cases adds their values at once. Then the lookups of some warps
+// hide behind the atomics of others, and the numbers never travel to memory.
 #pragma once
 
-#include "../workspace.cuh"
+#include "../aggregation/aggregate.cuh"
 #include "key_sample.cuh"
 #include "row_counter.cuh"
 
@@ -9,18 +10,63 @@
 
 namespace tuned_groupby::detail {
 
-constexpr u32 many_keys_threads = sample_threads;  // the first block draws the sample
-constexpr int many_keys_batch = 4;                 // a lane's numbers are one 16-byte store
-/// Each time that the table grows, the whole grid stops and every key is entered again. So it grows by much.
-constexpr u32 growth = 16;
+/// Leaves each thread 80 registers. With 1,024 threads they spill, which costs a tenth; 640 hide too little latency.
+constexpr u32 many_keys_threads = 768;
+constexpr int many_keys_batch = 4;  // a lane's numbers are one 16-byte store
+constexpr u32 many_keys_chunk = warp_size * many_keys_batch;
+/// Every warp reads the one count of groups, and an address in L2 takes under a billion reads a second.
+constexpr u32 chunks_per_look = 16;
 
-struct many_keys_sizes {
-  u32 first_slots;
-  u32 final_slots;
-  u32 capacity;
-  u32 byte_groups;
-  u32 frequent_key_rows;
+/// The start of a block's shared memory. The row counter and the slots follow, and the sample borrows all but the
+/// start.
+struct many_keys_block {
+  number_desk desk;
+  numbering_plan planned;
+  range added;  // the groups that this round made room for
+  u32 table_slots;
+  u32 give_up_above;
+  bool has_last_rows;
+  uint4 numbers[many_keys_threads];
+
+  [[nodiscard]] __device__ key_sample& sample() { return *reinterpret_cast<key_sample*>(numbers); }
+  [[nodiscard]] __device__ bool adds_at_once() const { return planned.adding.stages == 1; }
+  [[nodiscard]] __device__ u8* rest() { return reinterpret_cast<u8*>(this + 1); }
 };
+static_assert(offsetof(many_keys_block, numbers) + sizeof(key_sample) <= least_shared_bytes);
+
+template <class Keys, class Op>
+struct many_keys_arguments {
+  Keys keys;
+  numbering_job job;
+  bool keeps_numbers;  // for later launches, even if these columns are added at once
+  aggregate_arguments<Op> first;
+};
+
+// These are put together from shared memory where they are used. Kept in registers, they would be spilled.
+template <class Keys, class Op>
+__device__ key_table<Keys> table_of(const many_keys_arguments<Keys, Op>& given) {
+  many_keys_block& block = *dynamic_shared<many_keys_block>();
+  return {static_cast<entry<typename Keys::word>*>(given.first.work.table), block.table_slots, given.keys.group_count,
+          &block.desk, block.give_up_above};
+}
+
+template <class Keys, class Op>
+__device__ row_counter counter_of(const many_keys_arguments<Keys, Op>& given) {
+  many_keys_block& block = *dynamic_shared<many_keys_block>();
+  return {given.keys.group_sizes, block.rest(), block.planned.counter_bytes, block.planned.counts_in_bits};
+}
+
+template <class Keys, class Op>
+__device__ pass<Op> pass_of(const many_keys_arguments<Keys, Op>& given) {
+  const aggregate_arguments<Op>& first = given.first;
+  const plan& chosen = dynamic_shared<many_keys_block>()->planned.adding;
+  return {first.op, first.columns.each, first.columns.count, first.rows, chosen, first.work, first.work.staging};
+}
+
+template <class Keys, class Op>
+__device__ chunk_adder<Op> adder_of(const many_keys_arguments<Keys, Op>& given) {
+  return {pass_of(given), reinterpret_cast<typename Op::total*>(counter_of(given).end())};
+}
 
 /// A streaming store, so that the numbers do not push the table out of L2.
 __device__ inline void store_numbers(u32* at, const u32 (&numbers)[many_keys_batch]) {
@@ -29,29 +75,145 @@ __device__ inline void store_numbers(u32* at, const u32 (&numbers)[many_keys_bat
 }
 
 /// Numbers a warp's chunks, and stops at the first for which the table gives up.
-template <class Keys>
-__device__ void number_chunks(const Keys& keys, const key_table<Keys>& table, const row_counter& counter, range& chunks,
-                              u32* row_numbers) {
-  constexpr u32 chunk_rows = warp_size * many_keys_batch;
+template <class Keys, class Op>
+__device__ void number_chunks(const many_keys_arguments<Keys, Op>& given, numbered<typename Op::total>& run,
+                              range& chunks) {
+  static_assert(many_keys_chunk == chunk_adder<Op>::chunk_rows);
+  const Keys& keys = given.keys;
+  many_keys_block& block = *dynamic_shared<many_keys_block>();
   for (; chunks.begin < chunks.end; ++chunks.begin) {
     const u32 first = (chunks.begin * warp_size + lane()) * many_keys_batch;
-    const auto batch = keys.template load<many_keys_batch>(first);
+    // A warp that met no new key would run on, and leave the others to do their chunks alone after the table has grown.
+    const bool looks = chunks.begin % chunks_per_look == 0;
+    const u32 groups = looks ? *static_cast<volatile u32*>(keys.group_count) : 0;
+    const auto batch = keys.template load<many_keys_batch, true>(first);
     // Into L2 only: there are no registers to spare.
-    keys.prefetch((chunks.begin + 1) * chunk_rows, chunk_rows, lane(), warp_size);
+    if (block.planned.prefetches_keys) {
+      keys.prefetch((chunks.begin + 1) * many_keys_chunk, many_keys_chunk, lane(), warp_size);
+    }
     typename Keys::word sought[many_keys_batch];
 #pragma unroll
     for (int i = 0; i < many_keys_batch; ++i) { sought[i] = batch[i]; }
+    if (__any_sync(all_lanes, groups > block.give_up_above) != 0) { return; }
     u32 numbers[many_keys_batch] = {};
-    if (!table.find_or_add(keys, sought, batch.present(keys.rows), numbers)) { return; }
-    store_numbers(row_numbers + first, numbers);
-    counter.count(numbers);
+    if (!table_of(given).find_or_add(keys, sought, batch.present(keys.rows), numbers)) { return; }
+    counter_of(given).count(numbers);
+
+    const bool whole = chunks.begin < keys.rows / many_keys_chunk;
+    const bool at_once = whole && block.adds_at_once();
+    if (!whole) { block.has_last_rows = true; }
+    if (!at_once || given.keeps_numbers) {
+      store_numbers(static_cast<u32*>(given.first.work.numbers) + first, numbers);
+    }
+    if (!at_once) { continue; }
+    block.numbers[threadIdx.x] = same_bits<uint4>(numbers);
+    __syncwarp();
+    adder_of(given).add(run, chunks.begin, reinterpret_cast<const u32*>(block.numbers + (threadIdx.x - lane())));
+    __syncwarp();
   }
 }
 
+template <class Word>
+__device__ void clear_table(entry<Word>* entries, u32 slots, u32 thread, u32 threads) {
+  // Padding included: L2 would fetch from memory a sector that is written only in part.
+  fill(reinterpret_cast<uint4*>(entries), divide_up(slots * sizeof(*entries), sizeof(uint4)), {}, thread, threads);
+}
+
+/// The first block draws the sample and plans, while the others clear the table.
+template <class Keys, class Op>
+__device__ void plan_from_sample(const many_keys_arguments<Keys, Op>& given, many_keys_block& block) {
+  const tuning& tuned = given.first.tuned;
+  progress& state = *given.first.work.state;
+  const u32 slots = sparse_slots(tuned, given.job.capacity);
+  const u32 excused = gridDim.x > 1 ? blockDim.x : 0;
+  if (grid_thread() >= excused) {
+    clear_table(static_cast<entry<typename Keys::word>*>(given.first.work.table), slots, grid_thread() - excused,
+                grid_threads() - excused);
+  }
+  if (blockIdx.x == 0) {
+    const sightings seen = block.sample().template draw<true>(given.keys, given.job.capacity <= 65536 ? min(tuned.few_places, tuned.sampled_places) : tuned.sampled_places);
+    if (threadIdx.x == 0) {
+      *given.keys.group_count = seen.keys;
+      state.any_doubtful = 0;
+      state.numbering = plan_numbering(tuned, given.job, seen);
+    }
+  }
+  cooperative_groups::this_grid().sync();
+  if (threadIdx.x == 0) {
+    block.planned = state.numbering;
+    block.added = {0, 0};
+    block.table_slots = slots;
+  }
+  block.desk.open();
+}
+
+/// Makes room for more groups than there are, and enters those. They keep their numbers, so done rows stay done.
+template <class Keys, class Op>
+__device__ void make_room(const many_keys_arguments<Keys, Op>& given, many_keys_block& block, u32 groups) {
+  const auto grid = cooperative_groups::this_grid();
+  const tuning& tuned = given.first.tuned;
+  const u32 before = block.added.end;
+  const range added{before, before == 0 ? block.planned.room
+                                        : more_room(tuned, block.planned.seen, before, groups, given.job.capacity)};
+  const u32 slots = max(table_slots(tuned, added.end), block.planned.least_slots);
+  const bool outgrown = slots > block.table_slots;
+  const u32 entering = before == 0 || outgrown ? groups : 0;
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    block.added = added;
+    block.table_slots = slots;
+    block.give_up_above = added.end < given.job.capacity ? added.end : ~0U;
+    block.has_last_rows = false;
+  }
+  __syncthreads();
+  const key_table<Keys> table = table_of(given);
+  if (outgrown) {
+    clear_table(table.entries, table.slots, grid_thread(), grid_threads());
+    grid.sync();
+  }
+  for (u32 group = threadIdx.x / warp_size * gridDim.x * warp_size + blockIdx.x * warp_size + lane(); group < entering;
+       group += grid_threads()) {
+    table.restore(given.keys.of_group(group), group + 1);
+  }
+  counter_of(given).clear();
+  fill(given.keys.group_sizes + before, added.end - before, 0U, grid_thread(), grid_threads());
+  if (block.adds_at_once()) {
+    adder_of(given).clear();
+    clear_totals(pass_of(given), added);
+    if (given.first.columns.nullable) {
+      fill<u8>(given.first.work.doubtful + before, added.end - before, 0, grid_thread(), grid_threads());
+    }
+  }
+  grid.sync();
+}
+
+/// Numbers a warp's chunks until they or the room run out, and empties the block's counters and slots.
+template <class Keys, class Op>
+__device__ void number_and_flush(const many_keys_arguments<Keys, Op>& given, many_keys_block& block, range& chunks) {
+  numbered<typename Op::total> run{};
+  for (bool scouting = block.planned.scouts > 0 && block.added.begin == 0;; scouting = false) {
+    const u32 end = chunks.end;
+    if (scouting) { chunks.end = min(chunks.begin + (threadIdx.x / warp_size < block.planned.scouts ? 1 : 0), end); }
+    number_chunks(given, run, chunks);
+    chunks.end = end;
+    __syncthreads();
+    if (!scouting) { break; }
+  }
+  counter_of(given).flush(min(*static_cast<volatile u32*>(given.keys.group_count), block.added.end));
+  if (!block.adds_at_once()) { return; }
+  if (block.has_last_rows) {
+    accumulate_rest(pass_of(given), given.keys.rows / many_keys_chunk * many_keys_chunk, threadIdx.x, blockDim.x);
+  }
+  adder_of(given).flush(run);
+}
+
 /// A cooperative launch. If `number_few_keys` succeeded, it only passes that kernel's counts on.
-template <class Keys>
+template <class Keys, class Op>
 __global__ void __launch_bounds__(many_keys_threads, 1)
-    number_many_keys(const Keys keys, const workspace work, const many_keys_sizes sizes) {
+    number_many_keys(const __grid_constant__ many_keys_arguments<Keys, Op> given) {
+  const Keys& keys = given.keys;
+  const workspace& work = given.first.work;
+  if (work.is_finished()) { return; }
   if (work.has_few_keys()) {
     const u32 groups = work.state->few_groups;
     if (grid_thread() == 0) { *keys.group_count = groups; }
@@ -59,72 +221,28 @@ __global__ void __launch_bounds__(many_keys_threads, 1)
     return;
   }
 
-  const auto grid = cooperative_groups::this_grid();
-  const row_counter counter{keys.group_sizes, sizes.byte_groups};
-  const u32 counter_bytes = row_counter::word_bytes + sizes.byte_groups;
-  auto* const desk = reinterpret_cast<number_desk*>(dynamic_shared<u8>() + counter_bytes);
-  desk->open();
-  key_table<Keys> table{static_cast<entry<typename Keys::word>*>(work.table), 0, keys.group_count, desk};
-  // The first `excused` blocks take no share of the clearing.
-  const auto resize_table = [&](u32 slots, u32 excused) {
-    if (blockIdx.x >= excused) {
-      const u32 thread = grid_thread() - excused * many_keys_threads;
-      const u32 threads = grid_threads() - excused * many_keys_threads;
-      const u32 zeroed = min(table.slots, sizes.capacity);
-      fill(keys.group_sizes + zeroed, min(slots, sizes.capacity) - zeroed, 0U, thread, threads);
-      // Padding included: L2 would fetch from memory a sector that is written only in part.
-      fill(static_cast<uint4*>(work.table), divide_up(slots * sizeof(*table.entries), sizeof(uint4)), {}, thread,
-           threads);
-    }
-    table.slots = slots;
-    table.give_up_above = slots < sizes.final_slots ? slots / 2 : ~0U;
-  };
-  counter.clear();
-  resize_table(sizes.first_slots, gridDim.x > 1 ? 1 : 0);
-  key_sample<Keys> sample;
-  if (blockIdx.x == 0) {
-    const key_pattern pattern = sample.draw(keys, counter_bytes / 4, sizes.frequent_key_rows);
-    counter.clear();
-    if (threadIdx.x == 0) {
-      *keys.group_count = 0;
-      work.state->pattern = pattern;
-    }
-  }
-  grid.sync();
-  if (work.state->pattern.frequent_first) {
-    if (blockIdx.x == 0) { sample.number_frequent(keys, table); }
-    grid.sync();
-  }
-
-  range chunks = range{0, divide_up(keys.rows, warp_size * many_keys_batch)}.part(
-      threadIdx.x / warp_size * gridDim.x + blockIdx.x, grid_threads() / warp_size);
-  // One warp of each block goes first with one chunk. A full grid at once would fight over the same few entries.
-  bool scouting = work.state->pattern.scattered;
-  while (true) {
-    const u32 end = chunks.end;
-    if (scouting) { chunks.end = min(chunks.begin + (threadIdx.x < warp_size ? 1 : 0), end); }
-    number_chunks(keys, table, counter, chunks, static_cast<u32*>(work.numbers));
-    chunks.end = end;
-    if (scouting) {
-      scouting = false;
-      __syncthreads();
-      continue;
-    }
-    if (table.slots == sizes.final_slots) { break; }
-    grid.sync();
-    const u32 groups = *keys.group_count;
-    if (groups <= table.give_up_above) { break; }
-    // Keys keep their numbers in the larger table, so the rows that are done stay done. A size close to the final
-    // one is skipped, since outgrowing it would enter most keys twice.
-    resize_table(table.slots > sizes.final_slots / (8 * growth) ? sizes.final_slots : table.slots * growth, 0);
-    grid.sync();
-    for (u32 group = grid_thread(); group < groups; group += grid_threads()) {
-      table.restore(keys.of_group(group), group + 1);
-    }
-    grid.sync();
-  }
+  many_keys_block& block = *dynamic_shared<many_keys_block>();
+  plan_from_sample(given, block);
+  u32 groups = *keys.group_count;
   __syncthreads();
-  counter.flush(*static_cast<volatile u32*>(keys.group_count));
+  range chunks = range{0, divide_up(keys.rows, many_keys_chunk)}.part(threadIdx.x / warp_size * gridDim.x + blockIdx.x,
+                                                                      grid_threads() / warp_size);
+  keys.prefetch(chunks.begin * many_keys_chunk, many_keys_chunk, lane(), warp_size);
+  do {
+    make_room(given, block, groups);
+    number_and_flush(given, block, chunks);
+    const bool is_last = block.give_up_above == ~0U && !block.adds_at_once();
+    if (is_last) { return; }
+    cooperative_groups::this_grid().sync();
+    groups = *keys.group_count;
+  } while (groups > block.give_up_above);
+
+  if (!block.adds_at_once()) { return; }
+  if (grid_thread() == 0) {
+    work.state->chosen = block.planned.adding;
+    work.state->chosen.route = atomic_route(block.planned.adding, groups);
+  }
+  if (needs_writing(pass_of(given), given.first.columns.nullable)) { write_results(pass_of(given), groups); }
 }
 
 }  // namespace tuned_groupby::detail

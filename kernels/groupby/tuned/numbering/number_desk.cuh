@@ -4,6 +4,8 @@
 
 #include "../primitives.cuh"
 
+#include <cuda/atomic>
+
 namespace tuned_groupby::detail {
 
 /// Lies in shared memory.
@@ -18,8 +20,7 @@ class alignas(16) number_desk {
     bool first_in_line = false;
     if (lane() == 0) {
       atomicExch(wanted_ + warp, count);
-      __threadfence_block();
-      first_in_line = atomicOr(&waiting_, 1U << warp) == 0;
+      first_in_line = ordered(waiting_).fetch_or(1U << warp, cuda::memory_order_release) == 0;
     }
     if (__any_sync(all_lanes, first_in_line) != 0) { serve(counter); }
     u32 granted = 0;
@@ -28,6 +29,8 @@ class alignas(16) number_desk {
   }
 
  private:
+  // In place of fences: with one of those anywhere in a kernel, every global atomic in it is made to send a reply.
+  using ordered = cuda::atomic_ref<u32, cuda::thread_scope_block>;
   static constexpr u32 pause_ns = 40;  // short beside the trip to L2 that is being waited for
 
   /// The line grows while the one before it is served. Lane w acts for warp w.
@@ -35,15 +38,13 @@ class alignas(16) number_desk {
     u32 line = 0;
     if (lane() == 0) {
       while (atomicExch(&busy_, 1) != 0) { __nanosleep(pause_ns); }
-      line = atomicExch(&waiting_, 0);
-      __threadfence_block();
+      line = ordered(waiting_).exchange(0, cuda::memory_order_acquire);
     }
     __syncwarp();
     const bool in_line = has_bit(__shfl_sync(all_lanes, line, 0), lane());
     const u32 count = in_line ? atomicExch(wanted_ + lane(), 0) : 0;
     const u32 first = take_together(counter, count);
-    __threadfence_block();
-    if (in_line) { atomicExch(granted_ + lane(), first + 1); }
+    if (in_line) { ordered(granted_[lane()]).store(first + 1, cuda::memory_order_release); }
     if (lane() == 0) { atomicExch(&busy_, 0); }
   }
 

@@ -38,6 +38,10 @@ struct tile {
   [[nodiscard]] __device__ static tile_counts& counts() { return *dynamic_shared<tile_counts>(); }
   [[nodiscard]] __device__ static u32 group_count() { return counts().groups_and_rows >> 16U; }
 
+  [[nodiscard]] __device__ static range new_numbers() {
+    return {counts().first_new, counts().first_new + counts().new_groups};
+  }
+
   /// First the keys, then the values of each pass.
   template <class T>
   [[nodiscard]] __device__ T* cell_array() const {
@@ -56,8 +60,9 @@ struct tile {
 
   // While the values are folded.
   [[nodiscard]] __device__ u8* has_value() const { return array<u8>(16); }
-  [[nodiscard]] __device__ extent* extents_by_number() const { return array<extent>(17); }
-  [[nodiscard]] __device__ u32 most_numbers() const { return cells / 4 * 7; }  // in a cell's last 7 bytes
+  /// One more than the index of the tile's group with each number, or 0.
+  [[nodiscard]] __device__ std::uint16_t* groups_by_number() const { return array<std::uint16_t>(17); }
+  [[nodiscard]] __device__ u32 most_numbers() const { return cells / 2 * 7; }  // in a cell's last 7 bytes
 
  private:
   static_assert(sizeof(tile_counts) <= tile_count_bytes && tile_cell_bytes == 24);

@@ -27,7 +27,9 @@ class tile_folder {
 
   /// Nothing here waits for the loads.
   __device__ void load(const value_column<Op>& column) {
-    const auto* const values = column.values + mine_.first_row + first_row_;
+    const auto* values = column.values + mine_.first_row + first_row_;
+    // Hides the sum from the compiler, which would else keep an offset for each load in registers, and spill them.
+    asm("" : "+l"(values));
 #pragma unroll
     for (int i = 0; i < cells_per_thread; ++i) {
       if (first_row_ + i * warp_size < mine_.rows) { values_[i] = __ldcs(values + i * warp_size); }
@@ -86,7 +88,7 @@ class tile_folder {
   /// The output's totals must have been cleared.
   __device__ void flush(const value_column<Op>& column, const group_order& groups) const {
     auto* const results = reinterpret_cast<total*>(column.results);
-    groups.for_each(member_, team_threads_, [&](u32 number, extent cells) {
+    groups.for_each(mine_, member_, team_threads_, [&](u32 number, extent cells) {
       const u32 step = cells.size > large_group_rows ? warp_cells : 1;
       const total* const first = totals() + cells.start;
       total folded = *first;

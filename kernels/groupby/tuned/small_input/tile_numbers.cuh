@@ -8,17 +8,16 @@ namespace tuned_groupby::detail {
 
 /// A tile's groups, in the order in which they go to the output.
 struct group_order {
-  const extent* extents;
-  const u32* numbers;  // null if a group's index is its number
   u32 count;
+  bool by_number;  // else as they lie in the tile
 
   /// Calls `visit(number, extent)`.
   template <class Visit>
-  __device__ void for_each(u32 thread, u32 threads, Visit visit) const {
+  __device__ void for_each(const tile& mine, u32 thread, u32 threads, Visit visit) const {
 #pragma unroll 1
     for (u32 i = thread; i < count; i += threads) {
-      const extent cells = extents[i];
-      if (cells.size != 0) { visit(numbers != nullptr ? numbers[i] : i, cells); }
+      const u32 place = by_number ? mine.groups_by_number()[i] : i + 1;
+      if (place != 0) { visit(by_number ? i : mine.links()[i], mine.extents()[place - 1]); }
     }
   }
 };
@@ -60,13 +59,13 @@ __device__ void enter_groups(const Keys& keys, const row_table& table, const til
 }
 
 /// L2 does the atomics of a sector in one operation, so a tile with a fair share of all groups takes them by number.
-/// A sector has up to eight totals, so with less than an eighth of the groups few would share one.
+/// A sector has up to eight totals, so with less than a sixth of the groups too few share one to pay for the walk.
 __device__ inline u32 most_groups_by_number(const tile& mine) {
-  return min(mine.most_numbers(), 8 * tile::group_count());
+  return min(mine.most_numbers(), 6 * tile::group_count());
 }
 
 __device__ inline void prepare_order(const tile& mine) {
-  fill(mine.extents_by_number(), most_groups_by_number(mine), {}, threadIdx.x, blockDim.x);
+  fill(reinterpret_cast<u32*>(mine.groups_by_number()), most_groups_by_number(mine) / 2, 0U, threadIdx.x, blockDim.x);
 }
 
 /// Once every block has entered its groups, looks up the numbers that the others gave. A barrier comes between
@@ -77,10 +76,9 @@ __device__ inline group_order order_groups(const tile& mine, const u32* elected_
   for (u32 i = threadIdx.x; i < groups; i += blockDim.x) {
     u32& link = mine.links()[i];
     if (link >= entered_elsewhere) { link = elected_numbers[link - entered_elsewhere]; }
-    if (by_number) { mine.extents_by_number()[link] = mine.extents()[i]; }
+    if (by_number) { mine.groups_by_number()[link] = i + 1; }
   }
-  return by_number ? group_order{mine.extents_by_number(), nullptr, all_groups}
-                   : group_order{mine.extents(), mine.links(), groups};
+  return {by_number ? all_groups : groups, by_number};
 }
 
 }  // namespace tuned_groupby::detail

@@ -46,7 +46,8 @@ __device__ void sort_tile(const Keys& keys, const tile& mine, Meanwhile meanwhil
   using word = typename Keys::word;
   auto* const tile_keys = mine.cell_array<word>();
   u32* const places = mine.places();
-  const row_table table{mine.table(), min(2 * mine.cells, 8U << (31 - __clz(static_cast<int>(mine.rows)))), mine.rows};
+  const row_table table{mine.table(), min(2 * mine.cells, 8U << (31 - __clz(static_cast<int>(mine.rows | 1U)))),
+                        mine.rows};
   table.clear(threadIdx.x, blockDim.x);
   fill(dynamic_shared<u32>(), offsetof(tile_counts, pieces) / 4, 0U, threadIdx.x, blockDim.x);
 #pragma unroll 4

@@ -1,0 +1,116 @@
+// Decides from a forecast whether values are added while the rows are numbered, and shares out shared memory.
+#pragma once
+
+#include "forecast.hpp"
+
+namespace tuned_groupby::detail {
+
+/// The groups whose rows are counted in whole words: the greatest multiple of 4 that leaves a word for number 0.
+constexpr u32 word_groups = 508;
+
+struct numbering_job {
+  u32 rows;
+  u32 capacity;
+  u32 blocks;
+  u32 free_bytes;  // of a block's shared memory, for its counters and slots
+  u32 columns;
+  u32 total_bytes;
+  bool may_defer;  // a second stage is queued for these columns
+};
+
+struct numbering_plan {
+  sightings seen;
+  u32 room;  // for so many groups at first
+  u32 least_slots;
+  u32 counter_bytes;
+  u32 scouts;  // the warps of a block that take one chunk before the others begin
+  bool counts_in_bits;
+  bool prefetches_keys;
+  plan adding;  // unused if it says two stages
+};
+
+/// A second stage costs an empty launch of 3 µs where it is not needed. Wide inputs mostly do need it.
+constexpr bool may_defer(const tuning& tuned, u32 rows, u32 columns) {
+  return columns > max_width || (columns > 1 && u64{rows} * columns >= tuned.deferring_from_values);
+}
+
+/// Totals that are staged while the rows are numbered. Sorted keys gain from it even beyond the size of L2.
+TUNED_GROUPBY_ANYWHERE constexpr u32 most_staged_groups(const tuning& tuned, u32 capacity, u32 columns,
+                                                        u32 total_bytes) {
+  if (columns <= 1) { return 0; }
+  return least<u64>(capacity, u64{tuned.cache_bytes} * 4 / (padded_columns(columns) * total_bytes));
+}
+
+/// Whether two stages are faster than one. The second can give a block one column, or take the columns in passes.
+TUNED_GROUPBY_ANYWHERE constexpr bool defers(const tuning& tuned, const numbering_job& job, const sightings& seen,
+                                             u32 groups) {
+  const bool wide = job.columns > max_width;
+  if (!job.may_defer || !seen.scattered) { return job.may_defer && wide; }
+  // The key table competes with the totals for L2. With eight 8-byte columns, one stage wins at 200,000 groups by
+  // 1.4 ms in 10, and loses at 300,000 by 4.
+  constexpr u32 table_bytes = 48;
+  if (u64{groups} * (job.columns * job.total_bytes + table_bytes) > tuned.cache_bytes) { return true; }
+
+  const u32 slots = job.free_bytes / job.total_bytes;
+  // A warp takes the batches of a chunk one after another, which is slow unless it has several chunks.
+  constexpr u32 least_block_rows = 16384;
+  if (wide) {
+    return groups <= slots || job.columns > 4 * max_width || job.rows / job.blocks < least_block_rows;
+  }
+  // With four replicas of every slot, there are no bank conflicts.
+  if (groups * job.columns <= slots / 4) { return false; }
+  // Under skew the forecast is too low, and most rows find a slot anyway.
+  if (seen.skewed()) { return groups <= slots / 6; }
+  // With eight columns the two tie at 7,000 groups. One stage enters new keys more slowly, which short inputs notice.
+  const bool long_input = job.rows / job.blocks >= 16 * least_block_rows && job.columns > max_width / 2;
+  return groups <= slots * (long_input ? 6 : tuned.narrow) / 16;
+}
+
+/// A byte of counters spares L2 more atomics than a byte of slots does, so they are served first.
+TUNED_GROUPBY_ANYWHERE constexpr void plan_counters(numbering_plan& chosen,
+                                                    const numbering_job& job, u32 groups, bool deferred) {
+  const u32 most_bytes = deferred ? job.free_bytes : job.free_bytes - job.free_bytes / 5;
+  // A counter pays only if its block may see the group more than once. Bits halve the atomics of all groups.
+  const u32 block_rows = job.rows / job.blocks;
+  chosen.counts_in_bits = chosen.seen.scattered && groups > 2 * most_bytes && block_rows > groups / 4;
+  // A few groups without a counter would queue up at a few sectors of L2, so the margin is wide where that is cheap.
+  constexpr u32 cheap_bytes = 16384;
+  const u32 wanted = deferred ? chosen.room : most(groups + groups / 4, cheap_bytes);
+  // A byte may carry into its neighbour, so all bytes must be of groups that there is room for.
+  const u32 counted = least(least(wanted, chosen.room), block_rows);
+  const u32 bytes = chosen.counts_in_bits ? most_bytes : least(counted - least(counted, word_groups), most_bytes);
+  chosen.counter_bytes = bytes / 16 * 16;
+}
+
+TUNED_GROUPBY_ANYWHERE constexpr numbering_plan plan_numbering(const tuning& tuned, const numbering_job& job,
+                                                               const sightings& seen) {
+  const u32 groups = least(expected_groups(seen, job.rows), job.capacity);
+  // A prefetched line outstays a streamed one in L2. That costs a large table more than the wait for the keys does.
+  constexpr u32 small_table_groups = 50'000;
+  numbering_plan chosen{.seen = seen,
+                        .room = first_room(tuned, seen, job.rows, job.capacity),
+                        .prefetches_keys = !seen.scattered || groups < small_table_groups};
+  // A full grid at once would fight over the entries of the keys that the sample missed. Four rows a
+  // group find 98% of them, and save 10 µs at 10,000 groups.
+  if (seen.scattered && groups > seen.keys + seen.keys / 16 && groups < small_table_groups) {
+    chosen.scouts = divide_up(groups, job.blocks * warp_size);
+  }
+  const bool deferred = defers(tuned, job, seen, groups);
+  plan_counters(chosen, job, groups, deferred);
+  // Where the totals of many groups share L2 with the table, its entries had better share lines.
+  const bool compact = !deferred && job.columns > 1 && seen.scattered && !seen.skewed() && groups >= small_table_groups;
+  chosen.least_slots = least(sparse_slots(tuned, job.capacity), compact ? tuned.dense : ~0U);
+  if (deferred) { return chosen; }
+
+  chosen.adding = {.width = widest_for(job.columns), .pass_columns = job.columns, .stages = 1};
+  const u32 batches = most(divide_up(job.columns, chosen.adding.width), 1U);
+  const u32 slotted = least(seen.skewed() ? 2 * groups : groups + groups / 4, job.capacity);
+  share_slots(chosen.adding, tuned, {job.rows, slotted, job.columns, job.total_bytes, false, seen.scattered},
+              (job.free_bytes - chosen.counter_bytes) / job.total_bytes / batches);
+  if (!nearly_distinct(job.rows, groups)) {
+    chosen.adding.staged_groups = most_staged_groups(tuned, job.capacity, job.columns, job.total_bytes);
+  }
+  return chosen;
+}
+
+}  // namespace tuned_groupby::detail
