@@ -48,24 +48,14 @@ std::string pattern_for(const strings& functions) {
 std::string without_macros(const fs::path& file) { return join(split(file.string(), '%'), "%%"); }
 
 strings options_for(const profile_request& request) {
-  strings options{"--clock-control",
-                  "none",
-                  "--pipeline-boost-state",
-                  "dynamic",  // which leave the card as it is
-                  "--cache-control",
-                  request.flushes_caches ? "all" : "none",
-                  "--target-processes",
-                  "all",
-                  "--nvtx",
-                  "--nvtx-include",
-                  "kduel",
-                  "--kernel-name",
-                  pattern_for(request.functions),
-                  "--metrics",
-                  metric_names(),
-                  "--force-overwrite",
-                  "--export",
-                  without_macros(request.file)};
+  // The first two leave the card as it is.
+  strings options = split(
+      "--pipeline-boost-state dynamic --clock-control none --target-processes all --nvtx --nvtx-include kduel "
+      "--force-overwrite",
+      ' ');
+  options.insert(options.end(), {"--cache-control", request.flushes_caches ? "all" : "none", "--kernel-name",
+                                 pattern_for(request.functions), "--metrics", metric_names(), "--export",
+                                 without_macros(request.file)});
   std::int64_t launches = 0;
   for (const auto& work : request.kernels) {
     launches += contains(request.functions, report::function_name(work.name)) ? work.count : 0;
@@ -98,7 +88,12 @@ profile take_profile(const profile_request& request) {
                 "ncu was not found. Install NVIDIA Nsight Compute, and put ncu on PATH or name it in KDUEL_NCU"};
   }
   fs::remove(request.file);  // or an earlier profile could pass for this one
-  const process_result ran = run_ncu(options_for(request), request.command);
+  strings options = options_for(request);
+  process_result ran = run_ncu(options, request.command);
+  if (!ran.succeeded() && (ran.out + ran.err).find(options.front()) != std::string::npos) {
+    options.erase(options.begin(), options.begin() + 2);  // an older ncu lacks that option
+    ran = run_ncu(options, request.command);
+  }
   if (!ran.succeeded() || !fs::exists(request.file)) { return {.why_none = remedy_for(ran)}; }
   profile taken{parse_counters(table_of(request.file, {"--page", "raw"})), request.file};
   if (taken.launches.empty()) { taken.why_none = "ncu's profile holds no kernel that kduel can read"; }

@@ -85,11 +85,19 @@ TEST_F(stand_in, is_told_to_leave_the_clocks_alone_and_to_read_few_launches) {
   EXPECT_EQ(taken.launches.size(), 2U);
   EXPECT_EQ(taken.file, request.file);
   EXPECT_THAT(read_file(folder / "asked"),
-              AllOf(HasSubstr("--config-file off --clock-control none"), HasSubstr("regex:^(k|a.b)$"),
-                    HasSubstr("100%%p.ncu-rep program argument"), Not(HasSubstr("--launch-count"))));
+              AllOf(HasSubstr("--config-file off --pipeline-boost-state dynamic --clock-control none"),
+                    HasSubstr("regex:^(k|a.b)$"), HasSubstr("100%%p.ncu-rep program argument"),
+                    Not(HasSubstr("--launch-count"))));
   request.kernels[0].count = 500;
   profile_with("");
   EXPECT_THAT(read_file(folder / "asked"), HasSubstr("--launch-count"));
+}
+
+TEST_F(stand_in, of_an_older_release_is_not_given_an_option_that_it_lacks) {
+  const profile taken =
+      profile_with(R"([ "$3" != --clock-control ] && echo "==ERROR== unrecognised option '$3'" && exit 1
+                                        touch 100%p.ncu-rep)");
+  EXPECT_EQ(taken.launches.size(), 2U) << taken.why_none;
 }
 
 TEST_F(stand_in, that_fails_is_explained_and_no_earlier_profile_is_read) {
