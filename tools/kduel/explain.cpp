@@ -32,6 +32,7 @@ void require_usable(const arguments& given) {
 result run_as(const arguments& given, const explain::focus& wanted) {
   session_options options = session_options_of(given);
   options.activity = activity::run;
+  options.wants_only_the_worst = true;
   return explain::run_focused(options, wanted);
 }
 

@@ -210,6 +210,12 @@ void session::measure_new_cases(journal& kept, result& into) {
 }
 
 void session::confirm_failures(journal& kept, result& into) {
+  const auto is_beyond_doubt = [](const case_result& one) {
+    return std::ranges::any_of(one.sides, [](const side_result& side) {
+      return side.paired && side.paired->verdict == verdict::slower && side.paired->speedup < 0.8;
+    });
+  };
+  if (options_.wants_only_the_worst && std::ranges::any_of(into.cases, is_beyond_doubt)) { return; }
   // All with one fresh set of players, after the rest: starting them takes far longer than a short case does.
   if (std::ranges::any_of(into.cases, needs_confirming)) { bed_.players().retire(); }
   for (std::size_t number = 0; number < plan_.cases.size(); ++number) {

@@ -17,9 +17,10 @@ struct session_options {
   bool dry_run = false;
   std::string cliff_axis;
   kduel::activity activity = activity::run;
-  strings arguments;                 // as they were typed, to be shown
-  const result* baseline = nullptr;  // whose timers are used where the sweep names none
-  strings only_cases;                // by portable_key(); empty for all
+  strings arguments;                  // as they were typed, to be shown
+  const result* baseline = nullptr;   // whose timers are used where the sweep names none
+  strings only_cases;                 // by portable_key(); empty for all
+  bool wants_only_the_worst = false;  // so nothing is confirmed if that is beyond doubt
 };
 
 /// Reads the sweeps, and pairs their sides.

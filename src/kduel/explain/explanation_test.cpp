@@ -50,6 +50,11 @@ TEST_F(planted, regressions_are_each_laid_to_their_kernel_and_their_cause_alone)
   }
 }
 
+TEST_F(planted, divergence_is_laid_to_idle_lanes) {
+  EXPECT_THAT(explained(load_result(recorded("divergence.json")), "", {recorded_counters("divergence")}).verdict.text,
+              testing::EndsWith("in scramble_by_cases. Likely cause: idle lanes (divergence)"));
+}
+
 TEST_F(planted, regressions_need_counters_only_for_the_kernel_that_changed) {
   const auto functions = [&](const char* side) { return functions_to_profile(worst_row(whole, side, {}).value()); };
   EXPECT_EQ(functions("spills"), (strings{"scramble", "scramble_in_few_registers"}));
@@ -72,8 +77,8 @@ TEST_F(planted, spills_are_shown_with_their_figures_and_their_machine_code) {
 }
 
 TEST_F(planted, code_that_is_no_slower_has_no_kernel_and_no_cause_named) {
-  whole.cases[0].sides[1].paired->verdict = verdict::same;
-  const report::document told = explained(whole, "uncoalesced_loads", taken);
+  // This was recorded from a form of `divergence` whose branches the compiler had merged.
+  const report::document told = explained(whole, "divergence", taken);
   EXPECT_THAT(told.verdict.text, testing::EndsWith("so there is no difference to explain"));
   EXPECT_EQ(why(told), "");
   EXPECT_TRUE(told.findings.empty());
