@@ -38,7 +38,7 @@ TEST_F(explaining, a_result_finds_its_sweep_and_takes_nothing_dangerous_from_its
 
 TEST_F(explaining, host_code_has_a_verdict_and_no_kernel) {
   sweep_of("faults", R"("old": "right", "new": ["slow", "off_by_one"])");
-  EXPECT_THAT(told(0, {"sweep.json", "--side", "slow"}), HasSubstr("do not both have a trace"));
+  EXPECT_THAT(told(0, {"sweep.json", "--side", "slow"}), HasSubstr("cannot say where"));
   EXPECT_THAT(told(3, {"sweep.json"}), HasSubstr("off_by_one"));
   expect(3, {"explain", "sweep.json", "--side", "off_by_one"});
   EXPECT_THAT(expect(2, {"explain", "sweep.json", "--side", "slwo"}).err, HasSubstr("did you mean \"slow\""));

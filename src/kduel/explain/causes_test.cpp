@@ -78,7 +78,7 @@ TEST(movements, start_with_the_furthest_and_show_what_no_rule_explains) {
     const movement first = movements_of(kernel(name + "_old"), kernel(name + "_new")).at(0);
     return fmt::format("{}: {} to {}", first.counter, first.old_text, first.new_text);
   };
-  EXPECT_EQ(first_of("shared_stride"), "bank conflicts: 204294 to 46.0 million");
+  EXPECT_EQ(first_of("shared_stride"), "bank conflicts: 204 thousand to 46.0 million");
   EXPECT_EQ(first_of("strided"), "sectors a load: 4.0 to 32.0");
   EXPECT_EQ(first_of("doubles"), "float64 instructions executed: 0 to 8.39 million");
   EXPECT_THAT(movements_of(kernel("sleeps_old"), kernel("sleeps_new")),

@@ -106,7 +106,7 @@ class explainer {
       name = "a wait for the host";
     }
     say(fmt::format("Measured: {} loses {} to {}{}.", slower_side(), time_text(std::abs(one.growth_s())), name,
-                    one.work              ? ", " + one.name
+                    one.work              ? " (" + one.name + ")"
                     : one.changes.empty() ? ""
                                           : " (" + one.changes.front() + ")"),
         tone::bad);
@@ -140,7 +140,7 @@ class explainer {
     const auto causes = is_loss_ ? likely_causes(*before, *after) : likely_causes(*after, *before);
     if (causes.empty()) { say(fmt::format("None of kduel's rules fits {}. The table shows what moved.", one.name)); }
     for (const auto& found : causes) {
-      say(fmt::format("{} in {} of {}: {}. {}", &found == causes.data() ? "Likely cause" : "Also likely",
+      say(fmt::format("{0}: {3}, in {2}'s {1}. {4}", &found == causes.data() ? "Likely cause" : "Also likely",
                       is_loss_ ? one.name : function_name(one.work->before->name), slower_side(), found.name,
                       found.evidence),
           tone::bad);
@@ -155,7 +155,7 @@ class explainer {
     }
     const std::string pace =
         fmt::format("{} is {}", row_.side->label, pace_against(row_.compared->speedup, row_.against()));
-    if (parts_.shares.empty()) { return pace + ", but the two do not both have a trace of work on the GPU"; }
+    if (parts_.shares.empty()) { return pace + ". Without a trace of both sides on a GPU, kduel cannot say where"; }
     if (parts_.culprits.empty()) { return pace + ", and no single part accounts for that"; }
     strings names;
     for (const std::size_t at : parts_.culprits) { names.push_back(parts_.shares[at].name); }

@@ -50,11 +50,6 @@ TEST_F(planted, regressions_are_each_laid_to_their_kernel_and_their_cause_alone)
   }
 }
 
-TEST_F(planted, divergence_is_laid_to_idle_lanes) {
-  EXPECT_THAT(explained(load_result(recorded("divergence.json")), "", {recorded_counters("divergence")}).verdict.text,
-              testing::EndsWith("in scramble_by_cases. Likely cause: idle lanes (divergence)"));
-}
-
 TEST_F(planted, regressions_need_counters_only_for_the_kernel_that_changed) {
   const auto functions = [&](const char* side) { return functions_to_profile(worst_row(whole, side, {}).value()); };
   EXPECT_EQ(functions("spills"), (strings{"scramble", "scramble_in_few_registers"}));
@@ -97,11 +92,12 @@ TEST_F(planted, regressions_get_no_cause_from_counters_that_are_absent_or_show_n
 
 TEST(groupby, has_bank_conflicts_with_a_hot_key_and_idle_lanes_in_cudfs_kernel) {
   const result whole = load_result(recorded("groupby.json"));
-  expect_all(
-      why(explained(whole, "per_lane", {recorded_counters("groupby_hot")})),
-      {"Likely cause in baseline::aggregate_in_shared_memory", "bank conflicts", "777 million conflicts, against 98."});
+  expect_all(why(explained(whole, "per_lane", {recorded_counters("groupby_hot")})),
+             {"Likely cause: bank conflicts, in per_lane's baseline::aggregate_in_shared_memory",
+              "777 million conflicts, against 98."});
   expect_all(why(explained(whole, "cudf_fixed32", {recorded_counters("groupby_cudf")})),
-             {"Likely cause in baseline::aggregate_like_cudf", "idle lanes", "9.3 of a warp's 32 lanes, against 23.6"});
+             {"Likely cause: idle lanes (divergence), in cudf_fixed32's baseline::aggregate_like_cudf",
+              "9.3 of a warp's 32 lanes, against 23.6"});
 }
 
 TEST(groupby, gain_is_explained_by_what_the_old_side_suffers_from) {

@@ -7,7 +7,8 @@ namespace kduel::explain {
 
 /// "779 million"
 inline std::string amount_text(double amount) {
-  for (const auto& [unit, word] : {std::pair(1e9, " billion"), std::pair(1e6, " million")}) {
+  for (const auto& [unit, word] :
+       {std::pair(1e9, " billion"), std::pair(1e6, " million"), std::pair(1e3, " thousand")}) {
     if (amount >= 0.9995 * unit) { return report::figure_text(amount / unit, 3, word); }
   }
   return report::figure_text(amount, 1);

@@ -50,10 +50,17 @@ double total(const launched_list& list, double launched_work::* part) {
   return std::accumulate(list.begin(), list.end(), 0.0, [&](double sum, const auto& work) { return sum + work.*part; });
 }
 
+double busy_time(const launched_list& list) {
+  return total(list, &launched_work::median_s) - total(list, &launched_work::overlap_s);
+}
+
 /// A time from the call also has the waits before the first work and after the last, which no trace shows.
-double idle_time(const launched_list& list, bool from_call, double whole_s) {
-  const double busy_s = total(list, &launched_work::median_s) - total(list, &launched_work::overlap_s);
-  return from_call ? std::max(whole_s - busy_s, 0.0) : total(list, &launched_work::idle_s);
+share idle_time(const launched_list& before, const launched_list& after, const row& compared, bool from_call) {
+  if (!from_call) { return {idle_name, total(before, &launched_work::idle_s), total(after, &launched_work::idle_s)}; }
+  const double old_s = *compared.old_s() - busy_time(before);
+  const double new_s = *compared.new_s() - busy_time(after);
+  const double excess_s = std::min({old_s, new_s, 0.0});  // tracing lengthens a kernel of many blocks, on both sides
+  return {idle_name, old_s - excess_s, new_s - excess_s};
 }
 
 /// Names the gap that changed most, if it makes up much of the change in idle time.
@@ -104,8 +111,7 @@ breakdown breakdown_of(const row& compared) {
   }
 
   const bool from_call = compared.compared->from_call || compared.side->from_call;
-  share idle{idle_name, idle_time(before, from_call, *compared.old_s()),
-             idle_time(after, from_call, *compared.new_s())};
+  share idle = idle_time(before, after, compared, from_call);
   place_gap(idle, parts.shares, compared, from_call);
   share overlap{"overlap", -total(before, &launched_work::overlap_s), -total(after, &launched_work::overlap_s)};
   if (overlap.growth_s() > 0) { overlap.changes = {"less work runs at the same time"}; }

@@ -114,12 +114,22 @@ TEST(breakdown, blames_the_one_launch_of_a_kernel_that_changed_and_lost_overlap)
   EXPECT_EQ(blamed(duel_of(before, after)), "overlap +900 us (less work runs at the same time)");
 }
 
+TEST(breakdown, finds_a_wait_that_is_shorter_than_what_tracing_adds) {
+  launched_list after = kernels({"a", "b"});
+  after[1].idle_s = 90e-6;
+  result whole = duel_of(kernels({"a", "b"}), after);
+  side_result& side = whole.cases[0].sides[1];
+  side.paired = compared(1.85e-3, *(side.median_s = 1.96e-3));
+  side.from_call = side.paired->from_call = true;
+  EXPECT_EQ(blamed(whole), "idle GPU +110 us (before b, waiting for the host)");
+}
+
 TEST(breakdown, keeps_a_long_list_short) {
   strings names;
   for (int i = 0; i < 40; ++i) { names.push_back(fmt::format("k{}", i)); }
   launched_list after = kernels(names);
   after[39].median_s = 9e-3;
-  expect_all(words_of(duel_of(kernels(names), after)), {"1.00 ms 9.00 ms +8.00 ms k39", "28.0 ms 0 28 others"});
+  expect_all(words_of(duel_of(kernels(names), after)), {"1.00 ms 9.00 ms +8.00 ms k39", "27.0 ms 0 27 others"});
 }
 
 TEST(breakdown, works_against_a_baseline) {
