@@ -72,7 +72,7 @@ __global__ void transpose(const unsigned* from, unsigned* to, std::size_t width)
 __device__ __forceinline__ unsigned scrambled(unsigned number, unsigned shift) {
   unsigned state[state_words];
 #pragma unroll
-  for (int i = 0; i < state_words; ++i) { state[i] = number = number * 0x9e3779b1U ^ (number >> shift); }
+  for (unsigned& word : state) { word = number = number * 0x9e3779b1U ^ (number >> shift); }
 #pragma unroll
   for (int i = state_words - 1; i >= 0; --i) { number = number * 0x85ebca6bU + state[i]; }
   return number;

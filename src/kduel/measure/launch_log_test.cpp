@@ -28,10 +28,8 @@ TEST(launch_log, gives_medians_of_the_usual_launches_in_whichever_order_their_wo
 }
 
 TEST(launch_log, folds_a_long_list_by_name) {
-  std::vector<activity_record> records;
-  for (std::uint64_t i = 0; i < 100; ++i) {
-    records.push_back(ran(i % 2 == 0 ? "even" : "odd", 100 * i, 100 * i + 10));
-  }
+  std::vector<activity_record> records(100);
+  for (std::uint64_t i = 0; i < 100; ++i) { records[i] = ran(i % 2 == 0 ? "even" : "odd", 100 * i, 100 * i + 10); }
   records[4] = ran("even", 400, 490, 7);
   launch_log log;
   log.add(records);

@@ -22,6 +22,7 @@ std::string changes_text(const share& one) { return one.changes.empty() ? "" : "
 /// The least change that still earns a row.
 double least_listed_s(const breakdown& parts) {
   std::vector<double> changes_s;
+  changes_s.reserve(parts.shares.size());
   for (const auto& one : parts.shares) { changes_s.push_back(std::abs(one.growth_s())); }
   std::ranges::sort(changes_s, std::greater{});
   return changes_s.size() > most_rows ? changes_s[most_rows - 1] : 0;
