@@ -1,5 +1,6 @@
-"""Four PyTorch functions, each against itself and against a copy with a little more to do."""
+"""Four PyTorch functions, each with a copy that can be given more to do. scripts/calibrate-python runs it."""
 
+import functools
 from collections.abc import Callable
 
 import kduel
@@ -7,38 +8,33 @@ import torch
 from torch import Tensor
 
 
-def chain(x: Tensor, length: int = 20) -> Tensor:
-    for _ in range(length):
+def chain(x: Tensor, more: int) -> Tensor:
+    for _ in range(20):
         x = x + 1
+    for _ in range(more):
+        x = x + 0
     return x
 
 
-def softmax(x: Tensor) -> Tensor:
-    return torch.softmax(x, 1)
+def softmax(x: Tensor, more: int) -> Tensor:
+    """The input has `more` rows than count."""
+    return torch.softmax(x, 1)[:-more] if more else torch.softmax(x, 1)
 
 
-def square(x: Tensor) -> Tensor:
+def product(x: Tensor, more: int) -> Tensor:
+    if more:
+        torch.matmul(x[:more], x)
     return x @ x
 
 
-# The function, the shape of its input, and the work that makes it about 5% slower.
-WORK: dict[str, tuple[Callable[[Tensor], Tensor], tuple[int, int], Callable[[Tensor, int], object]]] = {
-    "small_softmax": (softmax, (64, 4096), lambda _, cycles: wait_beside(cycles)),
-    "large_softmax": (softmax, (16384, 4096), lambda x, rows: softmax(x[:rows])),
-    "small_kernels": (chain, (64, 4096), lambda x, length: chain(x, length)),
-    "product": (square, (8192, 8192), lambda x, rows: x[:rows] @ x),
+WORK: dict[str, tuple[Callable[[Tensor, int], Tensor], tuple[int, int]]] = {
+    "small_softmax": (softmax, (64, 4096)),
+    "small_kernels": (chain, (64, 4096)),
+    "large_softmax": (softmax, (16384, 4096)),
+    "product": (product, (8192, 8192)),
 }
-streams: list[torch.cuda.Stream] = []
 
-
-def wait_beside(cycles: int) -> None:
-    """A second kernel in a row would add far more than 5% to so short a one."""
-    streams[:] = streams or [torch.cuda.Stream()]
-    with torch.cuda.stream(streams[0]):
-        torch.cuda._sleep(cycles)
-
-
-calibration = kduel.Workload("calibration", work=list(WORK), extra=[0], repeat=[0])
+calibration = kduel.Workload("calibration", work=list(WORK), more=[0], repeat=[0])
 
 
 @calibration.inputs
@@ -47,14 +43,27 @@ def matrix(work: str) -> Tensor:
 
 
 @calibration.variant
-def plain(x: Tensor, *, work: str) -> Tensor:
-    return WORK[work][0](x)
+def base(x: Tensor, *, work: str) -> Tensor:
+    return WORK[work][0](x, 0)
 
 
-@calibration.variant
-def with_extra(x: Tensor, *, work: str, extra: int) -> Tensor:
-    function, _, more = WORK[work]
-    result = function(x)
-    if extra:
-        more(x, extra)
-    return result
+def with_more_rows(x: Tensor, *, work: str, more: int) -> Tensor:
+    return torch.cat([x, x.repeat(more // len(x) + 1, 1)[:more]]) if more and WORK[work][0] is softmax else x
+
+
+@calibration.variant(setup=with_more_rows)
+def changed(x: Tensor, *, work: str, more: int) -> Tensor:
+    return WORK[work][0](x, more)
+
+
+if __name__ == "__main__":
+    import time
+
+    from triton.testing import do_bench
+
+    for name, (function, _) in WORK.items():
+        call = functools.partial(function, matrix(name), 0)
+        do_bench(call)
+        for _pair in range(5):
+            start = time.perf_counter()
+            print(name, do_bench(call) / do_bench(call), time.perf_counter() - start)

@@ -38,6 +38,7 @@ void case_timing::measure_floor(abi::place where) {
   result_->floor_s = rounded(floor.seconds);
   result_->bytes = floor.bytes;
   timers_ = floor.timers;
+  launches_->usual_gap_s = timers_.usual_gap_s;
 }
 
 void case_timing::prepare(std::size_t side) {
@@ -90,7 +91,7 @@ std::vector<double> case_timing::time(const std::vector<std::size_t>& order) {
 }
 
 double case_timing::offset(std::size_t side) {
-  return is_on_device(side) ? process_offset(pacing_of(side).style, latest(side)) : host_offset_s;
+  return is_on_device(side) ? process_offset(pacing_of(side), latest(side)) : host_offset_s;
 }
 
 bool case_timing::is_throttled() {

@@ -31,13 +31,13 @@ void gpu_queue::hold(double limit_s) {
 device_queue::released gpu_queue::release(event_scope scope) {
   if (scope == event_scope::every_stream) {
     check_driver(KDUEL_DRIVER(cuCtxRecordEvent)(context_, stop_), "waiting for the launch");
-  } else {
+  } else if (scope == event_scope::own_stream) {
     check(cudaEventRecord(stop_, stream_));
   }
   words_->released = ticket_;
   finish();
   float milliseconds = 0;
-  check(cudaEventElapsedTime(&milliseconds, start_, stop_));
+  if (scope != event_scope::none) { check(cudaEventElapsedTime(&milliseconds, start_, stop_)); }
   return {milliseconds * 1e-3, words_->expired == ticket_};
 }
 

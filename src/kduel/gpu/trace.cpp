@@ -105,7 +105,8 @@ activity_record read_record(const CUpti_Activity* any) {
                          {.grid = {kernel->gridX, kernel->gridY, kernel->gridZ},
                           .block = {kernel->blockX, kernel->blockY, kernel->blockZ},
                           .registers = kernel->registersPerThread,
-                          .shared_bytes = kernel->staticSharedMemory + kernel->dynamicSharedMemory}};
+                          .shared_bytes = kernel->staticSharedMemory + kernel->dynamicSharedMemory},
+                         kernel->graphId != 0};
   if (record.name == hold_kernel_name) { record.what = activity_record::kind::hold; }
   if (record.name == end_mark_kernel_name) { record.what = activity_record::kind::end_mark; }
   return record;

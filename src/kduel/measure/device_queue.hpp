@@ -16,9 +16,11 @@ struct activity_record {
   std::uint64_t end_ns = 0;
   std::string_view name;  // as the linker knows it. It lasts as long as the process
   work_shape shape;
+  bool is_in_graph = false;
 };
 
-enum class event_scope { every_stream, own_stream };
+/// An event that waits for another stream delays each kernel there by a microsecond, so a traced launch has `none`.
+enum class event_scope { every_stream, own_stream, none };
 
 class device_queue {
  public:

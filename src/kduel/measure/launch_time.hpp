@@ -20,6 +20,7 @@ inline constexpr double least_hold_s = 500e-6;
 struct pacing {
   timing_style style = timing_style::from_call;
   double hold_s = least_hold_s;
+  std::size_t gaps = 0;  // between the kernels, copies and fills of a launch, where a trace has shown them
 };
 
 struct launch_time {
@@ -29,6 +30,7 @@ struct launch_time {
   double collect_s = 0;
   bool hold_expired = false;
   std::uint64_t most_blocks = 0;      // of any one kernel; known only when traced
+  std::size_t gaps = 0;               // likewise
   std::vector<activity_record> work;  // likewise, in the order in which it started. It stays in the player
 };
 
@@ -37,6 +39,7 @@ struct timer_facts {
   double trace_step_s = 0;  // the least difference that each can show
   double event_step_s = 0;
   double event_excess_s = 0;  // what a time `by_events` has beyond the timer that the case asks for
+  double usual_gap_s = 0;     // between two kernels of one stream, by the trace
 
   [[nodiscard]] double step_s(timing_style style) const {
     if (style == timing_style::from_call) { return clock_step(); }

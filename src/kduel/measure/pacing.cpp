@@ -24,11 +24,12 @@ pacing find_pacing(timer_mode timer, const launch_time& first, const std::functi
     timed = launch(held);
   }
   return {timed.most_blocks > most_traced_blocks ? timing_style::by_events : held.style,
-          least_hold_s + 4 * timed.host_s};
+          least_hold_s + 4 * timed.host_s, timed.gaps};
 }
 
-double process_offset(timing_style style, double seconds) {
-  return style == timing_style::traced ? std::min(0.01 * seconds, 128e-9) : 256e-9;
+double process_offset(pacing how, double seconds) {
+  if (how.style == timing_style::traced) { return std::min(0.01 * seconds, 128e-9); }
+  return 256e-9 + 500e-9 * static_cast<double>(how.gaps);  // events cannot tell the gaps from the work
 }
 
 }  // namespace kduel

@@ -15,7 +15,7 @@ inline constexpr std::uint64_t most_traced_blocks = 4096;
 pacing find_pacing(timer_mode timer, const launch_time& first, const std::function<launch_time(pacing)>& launch);
 
 /// The most by which the same GPU code, taking `seconds`, has been seen to differ between two processes, with a margin.
-double process_offset(timing_style style, double seconds);
+double process_offset(pacing how, double seconds);
 
 /// The same for host code.
 inline constexpr double host_offset_s = 10e-9;

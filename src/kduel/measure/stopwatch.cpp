@@ -3,6 +3,7 @@
 #include <kduel/base/clock.hpp>
 #include <kduel/stats/order.hpp>
 
+#include <cmath>
 #include <stdexcept>
 #include <utility>
 
@@ -34,9 +35,24 @@ void fill_in(launch_time& timed, std::vector<activity_record> work) {
     timed.most_blocks = std::max(timed.most_blocks, static_cast<std::uint64_t>(volume(record.shape.grid)));
   }
   timed.seconds = static_cast<double>(span_ns) * 1e-9;
+  timed.gaps = std::max<std::size_t>(work.size(), 1) - 1;
   timed.work = std::move(work);
 }
 }  // namespace
+
+double with_usual_gaps(const launch_time& traced, double usual_gap_s) {
+  constexpr double most_difference_s = 400e-9;
+  double seconds = traced.seconds;
+  std::uint64_t busy_until_ns = 0;
+  for (const auto& record : traced.work) {
+    if (busy_until_ns > 0 && record.start_ns > busy_until_ns && !record.is_in_graph) {
+      const double excess_s = static_cast<double>(record.start_ns - busy_until_ns) * 1e-9 - usual_gap_s;
+      if (std::abs(excess_s) <= most_difference_s) { seconds -= excess_s; }
+    }
+    busy_until_ns = std::max(busy_until_ns, record.end_ns);
+  }
+  return seconds;
+}
 
 std::shared_ptr<launch_time> stopwatch::time(const action& launch, pacing how) {
   auto timed = std::make_shared<launch_time>();
@@ -50,7 +66,8 @@ std::shared_ptr<launch_time> stopwatch::time(const action& launch, pacing how) {
   launch();
   timed->seconds = timed->host_s = seconds_now() - start;
   if (is_held) {
-    const auto [events_s, expired] = queue_->release(event_scope::every_stream);
+    const auto [events_s, expired] =
+        queue_->release(how.style == timing_style::traced ? event_scope::none : event_scope::every_stream);
     timed->seconds = events_s;
     timed->hold_expired = expired;
   } else if (queue_ != nullptr) {
@@ -105,6 +122,20 @@ double stopwatch::measure_step(timing_style style) {
   return std::max(tick, std::min(alike[alike.size() - 5] - alike[4], most_jitter));
 }
 
+double stopwatch::measure_gap() {
+  const auto spin_often = [&] {
+    for (std::size_t i = 0; i < calibration_launches / 4; ++i) { queue_->spin(0); }
+  };
+  const auto timed = time(spin_often, {timing_style::traced, 20 * least_hold_s});
+  read_trace();
+  std::vector<double> gaps(timed->gaps);
+  for (std::size_t i = 0; i < gaps.size(); ++i) {
+    gaps[i] =
+        static_cast<double>(static_cast<std::int64_t>(timed->work[i + 1].start_ns - timed->work[i].end_ns)) * 1e-9;
+  }
+  return median(std::move(gaps));
+}
+
 const timer_facts& stopwatch::calibrate(timer_mode timer) {
   timer_facts& facts = facts_.at(static_cast<std::size_t>(timer));
   if (queue_ == nullptr || timer == timer_mode::wall || facts.event_step_s > 0) { return facts; }
@@ -113,6 +144,7 @@ const timer_facts& stopwatch::calibrate(timer_mode timer) {
   std::vector<double> wanted;
   if (timer == timer_mode::trace) {
     facts.trace_step_s = measure_step(timing_style::traced);
+    facts.usual_gap_s = measure_gap();
     wanted = sorted_times(timing_style::traced, 0);
   }
   // `events` means two events on one stream. Watching every stream takes a little longer, which must not count.

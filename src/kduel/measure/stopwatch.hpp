@@ -10,6 +10,10 @@
 
 namespace kduel {
 
+/// The GPU fetches each kernel's launch from host memory, which takes up to 0.3 us longer in some processes than in
+/// others. So a gap of about the usual length counts as exactly that. A graph's kernels are not fetched in that way.
+double with_usual_gaps(const launch_time& traced, double usual_gap_s);
+
 class stopwatch {
  public:
   using action = std::function<void()>;
@@ -31,6 +35,7 @@ class stopwatch {
  private:
   std::vector<double> sorted_times(timing_style style, std::int64_t cycles_apart);
   double measure_step(timing_style style);
+  double measure_gap();
 
   device_queue* queue_;
   std::vector<std::shared_ptr<launch_time>> untraced_;  // still waiting for their records

@@ -124,6 +124,32 @@ TEST_F(timing, gives_each_launch_its_own_records_when_the_trace_is_read_late) {
   }
 }
 
+TEST(gaps, count_as_the_usual_one_only_where_a_process_could_make_the_difference) {
+  const auto microseconds = [](std::uint64_t gap_ns, bool is_in_graph = false) {
+    launch_time traced{.seconds = static_cast<double>(3000 + 2 * gap_ns) * 1e-9};
+    for (std::uint64_t i = 0; i < 3; ++i) {
+      const std::uint64_t start = 1 + i * (1000 + gap_ns);
+      traced.work.push_back({work, start, start + 1000, "k", {}, is_in_graph});
+    }
+    return with_usual_gaps(traced, 1.1e-6) * 1e6;
+  };
+  EXPECT_NEAR(microseconds(1050), 5.2, 1e-6);
+  EXPECT_NEAR(microseconds(1350), 5.2, 1e-6);
+  EXPECT_NEAR(microseconds(2000), 7, 1e-6);
+  EXPECT_NEAR(microseconds(0), 3, 1e-6);
+  EXPECT_NEAR(microseconds(800, true), 4.6, 1e-6);
+}
+
+TEST_F(timing, allows_for_each_gap_of_a_launch_that_events_must_time) {
+  const auto offset_of = [&](int kernels) {
+    const auto launch = [&] {
+      for (int i = 0; i < kernels; ++i) { gpu.run(0, 1000, 100'000); }
+    };
+    return process_offset(pacing_for(launch), 1);
+  };
+  EXPECT_NEAR(offset_of(5) - offset_of(1), 2e-6, 1e-12);
+}
+
 TEST_F(timing, fails_where_the_trace_lacks_a_record) {
   gpu.loses_a_record = true;
   watch.time([&] { gpu.run(0, 1000); }, {timing_style::traced});

@@ -227,10 +227,11 @@ protocol::launched contender::launch(const protocol::launch& wanted) {
   return report;
 }
 
-std::vector<launch_time> contender::take_times() {
+std::vector<launch_time> contender::take_times(double usual_gap_s) {
   bench_->at(where_).times.read_trace();
   std::vector<launch_time> times;
   for (const auto& one : std::exchange(times_, {})) {
+    one->seconds = with_usual_gaps(*one, usual_gap_s);
     log_.add(std::exchange(one->work, {}));
     times.push_back(*one);
   }

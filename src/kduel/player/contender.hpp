@@ -19,7 +19,7 @@ class contender {
   /// Stops at the first launch that is wrong, or that needs the workload's own check.
   protocol::launched launch(const protocol::launch& wanted);
 
-  std::vector<launch_time> take_times();
+  std::vector<launch_time> take_times(double usual_gap_s);
 
   /// Of the traced launches whose times have been taken.
   [[nodiscard]] launched_list list_work() const;

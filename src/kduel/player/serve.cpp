@@ -134,7 +134,7 @@ class player {
   }
 
   launched handle(const launch& asked) { return sides_.at(asked.side).launch(asked); }
-  launch_times handle(const take_times& asked) { return {sides_.at(asked.side).take_times()}; }
+  launch_times handle(const take_times& asked) { return {sides_.at(asked.side).take_times(asked.usual_gap_s)}; }
   work_list handle(const list_work& asked) { return {sides_.at(asked.side).list_work()}; }
 
   std::shared_ptr<pulse> doing_ = map_pulse(player_pulse);

@@ -31,7 +31,7 @@ KDUEL_RECORD(device_list, devices, driver, why_none)
 KDUEL_RECORD(answer, lengths, digests, old_errors)
 KDUEL_RECORD(check_report, mismatch, for_own_check, tolerance_used, largest_errors)
 KDUEL_RECORD(pacing, style, hold_s)
-KDUEL_RECORD(timer_facts, trace_step_s, event_step_s, event_excess_s)
+KDUEL_RECORD(timer_facts, trace_step_s, event_step_s, event_excess_s, usual_gap_s)
 KDUEL_RECORD(floor_time, seconds, bytes, timers)
 
 // A list of whole nanoseconds, since there is one for every launch.
@@ -42,11 +42,18 @@ void to_json(json& list, const launch_time& one) {
   }
   list.push_back(one.hold_expired);
   list.push_back(one.most_blocks);
+  list.push_back(one.gaps);
 }
 
 void from_json(const json& list, launch_time& one) {
   const auto seconds = [&](std::size_t at) { return list.at(at).get<double>() * 1e-9; };
-  one = {seconds(0), seconds(1), seconds(2), seconds(3), list.at(4).get<bool>(), list.at(5).get<std::uint64_t>()};
+  one = {seconds(0),
+         seconds(1),
+         seconds(2),
+         seconds(3),
+         list.at(4).get<bool>(),
+         list.at(5).get<std::uint64_t>(),
+         list.at(6).get<std::size_t>()};
 }
 
 namespace protocol {
@@ -86,7 +93,7 @@ KDUEL_RECORD(open_side, side, module, folder, id, variant, buffers)
 KDUEL_RECORD(set_up, side, layout)
 KDUEL_RECORD(expect, side, right, layout)
 KDUEL_RECORD(launch, side, count, kind, how)
-KDUEL_RECORD(take_times, side)
+KDUEL_RECORD(take_times, side, usual_gap_s)
 KDUEL_RECORD(list_work, side)
 
 namespace {

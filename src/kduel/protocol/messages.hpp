@@ -240,6 +240,7 @@ struct launch {
 struct take_times {
   using reply = launch_times;
   std::string side;
+  double usual_gap_s = 0;
 };
 
 /// What a typical one of the side's traced launches put on the GPU.
