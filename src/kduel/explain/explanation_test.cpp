@@ -72,8 +72,8 @@ TEST_F(planted, spills_are_shown_with_their_figures_and_their_machine_code) {
 }
 
 TEST_F(planted, code_that_is_no_slower_has_no_kernel_and_no_cause_named) {
-  whole.cases[0].sides[1].paired->verdict = verdict::same;
-  const report::document told = explained(whole, "uncoalesced_loads", taken);
+  // This was recorded from a form of `divergence` whose branches the compiler had merged.
+  const report::document told = explained(whole, "divergence", taken);
   EXPECT_THAT(told.verdict.text, testing::EndsWith("so there is no difference to explain"));
   EXPECT_EQ(why(told), "");
   EXPECT_TRUE(told.findings.empty());
@@ -92,11 +92,12 @@ TEST_F(planted, regressions_get_no_cause_from_counters_that_are_absent_or_show_n
 
 TEST(groupby, has_bank_conflicts_with_a_hot_key_and_idle_lanes_in_cudfs_kernel) {
   const result whole = load_result(recorded("groupby.json"));
-  expect_all(
-      why(explained(whole, "per_lane", {recorded_counters("groupby_hot")})),
-      {"Likely cause in baseline::aggregate_in_shared_memory", "bank conflicts", "777 million conflicts, against 98."});
+  expect_all(why(explained(whole, "per_lane", {recorded_counters("groupby_hot")})),
+             {"Likely cause: bank conflicts, in per_lane's baseline::aggregate_in_shared_memory",
+              "777 million conflicts, against 98."});
   expect_all(why(explained(whole, "cudf_fixed32", {recorded_counters("groupby_cudf")})),
-             {"Likely cause in baseline::aggregate_like_cudf", "idle lanes", "9.3 of a warp's 32 lanes, against 23.6"});
+             {"Likely cause: idle lanes (divergence), in cudf_fixed32's baseline::aggregate_like_cudf",
+              "9.3 of a warp's 32 lanes, against 23.6"});
 }
 
 TEST(groupby, gain_is_explained_by_what_the_old_side_suffers_from) {
