@@ -2,6 +2,7 @@
 
 #include <kduel/base/console.hpp>
 #include <kduel/compile/git.hpp>
+#include <kduel/compile/machine_code.hpp>
 #include <kduel/compile/toolchain.hpp>
 
 #include <algorithm>
@@ -17,9 +18,13 @@ std::string in_one_line(const std::string& fault) {
   const auto cause = std::ranges::find_if(lines.begin() + 1, lines.end(), [](const std::string& line) {
     return line.find("error") != std::string::npos || line.find("undefined") != std::string::npos;
   });
-  if (lines.size() == 1) { return lines.front(); }
-  return lines.front() + " " +
-         without_absolute_paths(trim(cause == lines.end() ? lines.back() : *cause)).substr(0, longest_cause);
+  if (lines.size() == 1) { return lines.front().substr(0, lines.front().find_last_not_of(':') + 1); }
+  // ptxas quotes a kernel by a mangled name that differs from build to build, and equal faults should read alike.
+  strings parts = split(fmt::format("{}'", trim(cause == lines.end() ? lines.back() : *cause)), '\'');
+  for (auto& part : parts) {
+    if (part.starts_with("_Z")) { part = demangled(part); }
+  }
+  return lines.front() + " " + without_absolute_paths(join(parts, "'")).substr(0, longest_cause);
 }
 
 void add_new(strings& list, const strings& more) {
