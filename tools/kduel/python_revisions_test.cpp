@@ -135,6 +135,25 @@ TEST_F(python_revisions, do_not_pass_a_new_benchmark_that_meets_only_itself) {
   expect(0, {"gate", "bench/added.py", "--check-only", "--old", "main"});
 }
 
+TEST_F(python_revisions, can_be_bisected) {
+  write("bench/bench.py", R"py(import kduel, numpy as np
+from shop.deep import mark
+w = kduel.Workload("w")
+w.inputs(lambda: np.random.rand(10))
+w.variant(lambda x: x if mark() == "bad" else -x, name="v")
+)py");
+  set_path(folder / "src");
+  std::string culprit;
+  for (const char* mark : {"good", "good too", "bad", "bad"}) {
+    set_mark(mark);
+    write("notes.txt", unique_id());
+    commit();
+    if (culprit.empty() && std::string_view(mark) == "bad") { culprit = call({"git", "rev-parse", "HEAD"}); }
+  }
+  const strings bisect{"bisect", "bench/bench.py", "--good", "HEAD~3", "--bad", "HEAD", "--budget", "0.05"};
+  EXPECT_THAT(expect(0, bisect).out, ::testing::EndsWith(culprit));
+}
+
 TEST_F(python_revisions, can_be_two_interpreters) {
   write("other/python", fmt::format("#!/bin/sh\nMARK=other exec {} \"$@\"\n", shell_words({interpreter})));
   fs::permissions(folder / "other/python", fs::perms::owner_all);

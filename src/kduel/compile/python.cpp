@@ -15,7 +15,8 @@ namespace {
 constexpr int least_minor_version = 9;
 
 bool is_source(const fs::path& file) {
-  static const strings endings{".py", ".pyx", ".pxd", ".cu", ".cuh", ".ptx", ".c", ".cc", ".cpp", ".cxx", ".h", ".hpp"};
+  static const strings endings{".py", ".pyx", ".pxd", ".cu", ".cuh", ".ptx", ".c",
+                               ".cc", ".cpp", ".cxx", ".h",  ".hpp", ".so"};
   std::error_code unreadable;
   return contains(endings, file.extension().string()) && fs::is_regular_file(file, unreadable) &&
          file.native().find("/site-packages/") == std::string::npos;
@@ -78,7 +79,8 @@ std::vector<fs::path> python_sources(const located_build& side) {
   }
   for (const auto& folder : side.spec.includes) { add_sources_in(folder, true, files); }
   // A tree is shared, and may hold what other runs borrowed.
-  std::erase_if(files, [&](const fs::path& file) { return original_name(file) != file && file != side.spec.sources[0]; });
+  std::erase_if(files,
+                [&](const fs::path& file) { return original_name(file) != file && file != side.spec.sources[0]; });
   return {files.begin(), files.end()};
 }
 
@@ -104,7 +106,9 @@ loadable make_python_loadable(const located_build& side, const interpreter& pyth
   // So that equal code has equal dictionaries and sets in every player.
   if (environment_variable("PYTHONHASHSEED").empty()) { made.environment.emplace_back("PYTHONHASHSEED=0"); }
   for (const auto& file : sources) {
-    if (side.working_root.empty() && file.extension() == ".py") { made.stamps[file] = stamp_of(fs::weakly_canonical(file)); }
+    if (side.working_root.empty() && file.extension() == ".py") {
+      made.stamps[file] = stamp_of(fs::weakly_canonical(file));
+    }
   }
   return made;
 }

@@ -15,7 +15,8 @@ struct interpreter {
 /// Fails as not measured if it is missing or too old.
 interpreter interpreter_of(const located_build& side);
 
-/// Every source file that the side could import or compile. Which of them it does is known only as it runs.
+/// Every source file and library that the side could import, compile or load. Which of them it does is known only as it
+/// runs.
 std::vector<fs::path> python_sources(const located_build& side);
 
 /// `identity` changes with `sources`, and keeps what the frameworks compile from one version apart from another's.

@@ -53,7 +53,11 @@ phrase verdict_of(const result& reported, const std::vector<group>& groups, exit
   if (limits > 0) { parts.push_back(count_text(limits, "build limit") + " exceeded"); }
   const bool same_code =
       !reported.differences.empty() && std::ranges::all_of(reported.differences, &build_difference::same_code);
-  if (same_code) { parts.emplace_back("the two builds are the same machine code"); }
+  if (same_code) {
+    parts.emplace_back(reported.environment.compiler.starts_with("Python")
+                           ? "the two sides have the same source files"
+                           : "the two builds are the same machine code");
+  }
   if (parts.empty()) { parts.emplace_back("nothing was measured"); }
   const tone passing = amiss || limits > 0 ? tone::doubtful : tone::good;
   return {fmt::format("{}: {}", outcome_words(reported, code), join(parts, "; ")),
