@@ -78,18 +78,33 @@ finding bank_conflicts(const two_kernels& two) {
                           two.both(&counters::bank_conflicts, amount_text, "conflicts")));
 }
 
+/// `wastes_more` is for where the machine code shows what the counters alone cannot.
 finding uncoalesced(const two_kernels& two, double counters::* requests, double counters::* sectors, double cycles_each,
-                    std::string_view access) {
+                    std::string_view access, bool wastes_more = false) {
   const auto spread = [&](const counters& one) { return one.*sectors / one.*requests; };
   // Wider accesses take more sectors each too, but there are fewer of them, and the widest takes 16.
   const bool is_only_wider = two.ratio(requests) < 0.75 && spread(two.slow) < 17;
-  return when(two.ratio(sectors) >= 1.5 && two.ratio(spread) >= 1.5 && !is_only_wider,
+  return when(two.ratio(sectors) >= 1.5 && (wastes_more || (two.ratio(spread) >= 1.5 && !is_only_wider)),
               two.part_of_cycles(cycles_each * two.growth(sectors)), 0.3, fmt::format("uncoalesced {}s", access),
-              fmt::format("A warp's {} in global memory touches {}.", access, two.both(spread, mean_text, "sectors")));
+              fmt::format("A warp's {} in global memory touches {}, and all together touch {}.", access,
+                          two.both(spread, mean_text, "sectors"), two.both(sectors, amount_text, "sectors")));
+}
+
+/// How many times more sectors the kernel's loads touch than its widest load needs.
+double waste_in_loads(const counters& one) {
+  double needed = unknown;
+  for (const auto& [opcode, uses] : one.code.opcodes) {
+    const auto has = [&text = opcode](const char* part) { return text.find(part) != std::string::npos; };
+    if (opcode.starts_with("LDG")) {
+      needed = std::fmax(needed, has(".256") ? 32 : has(".128") ? 16 : has(".64") ? 8 : 4);
+    }
+  }
+  return std::max(one.load_sectors / one.load_requests / needed, 1.0);
 }
 
 finding uncoalesced_loads(const two_kernels& two) {
-  return uncoalesced(two, &counters::load_requests, &counters::load_sectors, 2, "load");
+  return uncoalesced(two, &counters::load_requests, &counters::load_sectors, 2, "load",
+                     two.ratio(waste_in_loads) >= 1.5);
 }
 
 finding uncoalesced_stores(const two_kernels& two) {

@@ -43,6 +43,22 @@ TEST(causes, are_found_in_other_forms_than_the_planted_ones) {
   EXPECT_EQ(causes_of("tiny_blocks"), "lost occupancy") << "eight times the blocks, of one warp each";
 }
 
+TEST(causes, tell_scattered_loads_from_wide_ones_by_the_machine_code) {
+  // PyTorch adds two matrices, and then one to the transpose of another.
+  auto all = recorded_counters("pytorch");
+  counters& wide = all.at(3);
+  counters& scattered = all.at(1);
+  EXPECT_EQ(names_of(likely_causes(wide, scattered)), "");
+  wide.code.opcodes = {{"LDG.E", 16}, {"LDG.E.128", 4}};
+  scattered.code.opcodes = {{"LDG.E", 4}};
+  EXPECT_EQ(names_of(likely_causes(wide, scattered)), "uncoalesced loads");
+
+  counters reads_twice = scattered;
+  reads_twice.load_sectors = 2 * wide.load_sectors;
+  reads_twice.load_requests = reads_twice.load_sectors / 4;
+  EXPECT_EQ(names_of(likely_causes(wide, reads_twice)), "");
+}
+
 TEST(causes, leave_out_a_change_that_costs_nothing) {
   EXPECT_EQ(causes_of("harmless_occupancy"), "more instructions") << "half the warps, and twice the arithmetic";
 }

@@ -50,6 +50,11 @@ TEST_F(planted, regressions_are_each_laid_to_their_kernel_and_their_cause_alone)
   }
 }
 
+TEST_F(planted, divergence_is_laid_to_idle_lanes) {
+  EXPECT_THAT(explained(load_result(recorded("divergence.json")), "", {recorded_counters("divergence")}).verdict.text,
+              testing::EndsWith("in scramble_by_cases. Likely cause: idle lanes (divergence)"));
+}
+
 TEST_F(planted, regressions_need_counters_only_for_the_kernel_that_changed) {
   const auto functions = [&](const char* side) { return functions_to_profile(worst_row(whole, side, {}).value()); };
   EXPECT_EQ(functions("spills"), (strings{"scramble", "scramble_in_few_registers"}));

@@ -63,6 +63,7 @@ std::vector<movement> movements_of(const counters& before, const counters& after
   all.add("bytes to and from memory", &counters::memory_bytes, bytes_text, few_bytes);
   all.add("bytes through L2", [](one k) { return k.l2_sectors * sector_bytes; }, bytes_text, few_bytes);
   all.add("bytes through local memory", [](one k) { return k.local_sectors() * sector_bytes; }, bytes_text, few_bytes);
+  all.add("sectors loaded", &counters::load_sectors, amount_text, 4 * few);
   all.add("L1 hit rate", &counters::l1_hit_rate, percent_text, 50);
   all.add("L2 hit rate", &counters::l2_hit_rate, percent_text, 50);
   if (std::max(before.load_sectors, after.load_sectors) > few) {
