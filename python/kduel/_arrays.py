@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import importlib
 import random
 import sys
@@ -36,7 +37,8 @@ def seed(number: int) -> None:
 
 def release_memory() -> None:
     torch = sys.modules.get("torch")
-    if torch and torch.cuda.is_initialized() and torch.cuda.memory_reserved() > _MOST_BYTES_KEPT:
+    statistics = torch.cuda.memory_stats_as_nested_dict() if torch else None  # far quicker than memory_reserved
+    if torch and statistics and statistics["reserved_bytes"]["all"]["current"] > _MOST_BYTES_KEPT:
         torch.cuda.empty_cache()
     if (cupy := sys.modules.get("cupy")) and cupy.get_default_memory_pool().total_bytes() > _MOST_BYTES_KEPT:
         cupy.get_default_memory_pool().free_all_blocks()
@@ -75,15 +77,21 @@ def form_of(array: Any) -> Form:
     on_host = framework == "numpy"
     if not array.dtype.isnative or hasattr(array, "mask"):
         raise TypeError("kduel cannot take a masked array, or one of another byte order")
+    name = _name_of(array.dtype)
     return {
         "address": array.ctypes.data if on_host else array.data.ptr,
         "where": "host" if on_host else "device",
-        "type": array.dtype.name,
+        "type": name,
         "shape": array.shape,
         "strides": array.strides,
         "is_writable": not on_host or array.flags.writeable,
-        "recipe": f"{framework} {array.dtype.name} plain",
+        "recipe": f"{framework} {name} plain",
     }
+
+
+@functools.cache
+def _name_of(dtype: Any) -> str:
+    return str(dtype.name)  # which NumPy works out anew each time
 
 
 def _form_of_tensor(tensor: Any) -> Form:

@@ -152,12 +152,8 @@ class Case:
         _arrays.release_memory()
 
     def _axis_value(self, name: str, spelled: Plain) -> object:
-        values = self._workload._axes[name]
-        if kind_of(values) == "real":
-            return float(spelled)
-        if kind_of(values) != "string" or all(isinstance(value, str) for value in values):
-            return spelled
-        return next(value for value in values if str(spelling_of(value)) == spelled)
+        axis = self._workload._axes[name]
+        return float(spelled) if axis.kind == "real" else axis.objects.get(spelled, spelled)
 
     def _argument_names(self, count: int) -> list[str]:
         """As the first function that names them all has them."""
@@ -177,12 +173,3 @@ class Case:
     def _bound(self, function: Function, arguments: tuple[Any, ...]) -> Function:
         wanted = {one.name for one in parameters_of(function).values() if one.kind == _Parameter.KEYWORD_ONLY}
         return functools.partial(function, *arguments, **{n: v for n, v in self._axes.items() if n in wanted})
-
-
-def kind_of(values: list[object]) -> str:
-    kinds = {type(spelling_of(value)) for value in values}
-    if kinds == {bool}:
-        return "boolean"
-    if kinds == {int}:
-        return "integer"
-    return "real" if all(kind is int or issubclass(kind, float) for kind in kinds) else "string"

@@ -14,12 +14,13 @@ from pathlib import Path
 from typing import Any
 
 from kduel import _arrays
-from kduel._case import Case, kind_of
+from kduel._case import Case
 from kduel._imports import RevisionError, SourceLoader, Tree
-from kduel._workload import Plain, SkipError, spelling_of, workloads
+from kduel._workload import Axis, Plain, SkipError, workloads
 
 _Ask = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)
 _Call = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_int, ctypes.c_int)
+_encode = json.JSONEncoder(allow_nan=False, ensure_ascii=False).encode
 _SOCKET = 3  # as protocol/channel.hpp has it
 
 
@@ -30,7 +31,7 @@ class _Player:
         self._cases: dict[int, Case] = {}
         self._numbers = itertools.count()
         self._failure: BaseException | None = None
-        self._reply = ctypes.create_string_buffer(1)
+        self._reply = ctypes.c_char_p()
 
     def load(self) -> None:
         """Before any request, so that the players of a case import side by side."""
@@ -51,16 +52,16 @@ class _Player:
             self._failure = failure
         gc.freeze()  # or each full collection would go through a framework's million objects
 
-    def ask(self, text: bytes) -> int:
-        request = json.loads(text)
+    def ask(self, text: bytes) -> int | None:
+        request = json.loads(text.decode())
         try:
             name, number = request.pop("ask"), request.pop("case", None)
             reply = {"answer": getattr(self if number is None else self._cases[number], name)(**request)}
-            encoded = json.dumps(reply, allow_nan=False, ensure_ascii=False)
+            encoded = _encode(reply)
         except BaseException as failure:
             encoded = json.dumps({"failure": self._report(failure), "is_skip": isinstance(failure, SkipError)})
-        self._reply = ctypes.create_string_buffer(encoded.encode(errors="replace"))
-        return ctypes.addressof(self._reply)
+        self._reply = ctypes.c_char_p(encoded.encode(errors="replace"))
+        return ctypes.c_void_p.from_buffer(self._reply).value
 
     def call(self, number: int, stage: int) -> bool:
         """The timed path. It leaves a failure to `raise_failure`."""
@@ -81,7 +82,7 @@ class _Player:
     def list_workloads(self) -> list[dict[str, Any]]:
         self.raise_failure()
         return [
-            {"name": workload.name, "axes": [_axis_type(name, values) for name, values in workload._axes.items()]}
+            {"name": workload.name, "axes": [_type_of(name, axis) for name, axis in workload._axes.items()]}
             for workload in workloads
         ]
 
@@ -115,11 +116,8 @@ class _Player:
         return words
 
 
-def _axis_type(name: str, values: list[object]) -> dict[str, Any]:
-    kind = kind_of(values)
-    defaults = [str(spelling_of(value)) if kind == "string" else spelling_of(value) for value in values]
-    stands_for_objects = kind == "string" and not all(isinstance(value, str) for value in values)
-    return {"name": name, "kind": kind, "defaults": defaults, "choices": defaults if stands_for_objects else []}
+def _type_of(name: str, axis: Axis) -> dict[str, Any]:
+    return {"name": name, "kind": axis.kind, "defaults": axis.defaults, "choices": list(axis.objects)}
 
 
 def play(side_text: str) -> int:

@@ -40,6 +40,25 @@ def spelling_of(value: object) -> Plain:
     return str(getattr(value, "__name__", value))
 
 
+class Axis:
+    """What an axis takes follows from its default values."""
+
+    def __init__(self, name: str, given: object) -> None:
+        values = list(given) if isinstance(given, Iterable) and not isinstance(given, (str, type)) else [given]
+        if not values:
+            raise ValueError(f'axis "{name}" has no value')
+        self.defaults = [spelling_of(value) for value in values]
+        kinds = {type(spelled) for spelled in self.defaults}
+        if kinds in ({bool}, {int}):
+            self.kind = "boolean" if bool in kinds else "integer"
+        else:
+            self.kind = "real" if all(kind is int or issubclass(kind, float) for kind in kinds) else "string"
+        self.objects: dict[Plain, object] = {}  # by their spellings, where they are not all strings
+        if self.kind == "string" and not all(isinstance(value, str) for value in values):
+            self.defaults = [str(spelled) for spelled in self.defaults]
+            self.objects = dict(zip(self.defaults, values))
+
+
 class Stage(enum.IntEnum):
     """As abi::variant_stage numbers them."""
 
@@ -67,7 +86,7 @@ class Workload:
         self.name: str = name
         if any(other.name == name for other in workloads):
             raise ValueError(f'two workloads are named "{name}"')
-        self._axes = {axis: self._values_of(axis, given) for axis, given in axes.items()}
+        self._axes = {axis: Axis(axis, given) for axis, given in axes.items()}
         self._functions: dict[str, Function] = {}
         self._variants: dict[str, Variant] = {}
         self._skips: list[tuple[Function, str]] = []
@@ -161,17 +180,15 @@ class Workload:
         self._functions[role] = function
         return function
 
-    @staticmethod
-    def _values_of(axis: str, given: object) -> list[object]:
-        values = list(given) if isinstance(given, Iterable) and not isinstance(given, (str, type)) else [given]
-        if not values:
-            raise ValueError(f'axis "{axis}" has no value')
-        return values
+
+_parameters: dict[int, tuple[Function, Mapping[str, inspect.Parameter]]] = {}  # by id, since not all can be hashed
 
 
 def parameters_of(function: Function) -> Mapping[str, inspect.Parameter]:
-    """Empty for a built-in function that does not say."""
-    try:
-        return inspect.signature(function).parameters
-    except ValueError:
-        return {}
+    """Empty for a built-in function that does not say. Finding them takes longer than many a variant does."""
+    if id(function) not in _parameters:
+        try:
+            _parameters[id(function)] = function, inspect.signature(function).parameters
+        except ValueError:
+            _parameters[id(function)] = function, {}
+    return _parameters[id(function)][1]

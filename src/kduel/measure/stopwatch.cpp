@@ -3,7 +3,6 @@
 #include <kduel/base/clock.hpp>
 #include <kduel/stats/order.hpp>
 
-#include <cmath>
 #include <stdexcept>
 #include <utility>
 
@@ -41,17 +40,23 @@ void fill_in(launch_time& timed, std::vector<activity_record> work) {
 }  // namespace
 
 double with_usual_gaps(const launch_time& traced, double usual_gap_s) {
-  constexpr double most_difference_s = 400e-9;
-  double seconds = traced.seconds;
+  // Single gaps scatter far more than their mean does.
+  constexpr double most_in_one_gap_s = 1500e-9;
+  constexpr double most_on_average_s = 600e-9;
+  double excess_s = 0;
+  double allowed_s = 0;
   std::uint64_t busy_until_ns = 0;
   for (const auto& record : traced.work) {
     if (busy_until_ns > 0 && record.start_ns > busy_until_ns && !record.is_in_graph) {
-      const double excess_s = static_cast<double>(record.start_ns - busy_until_ns) * 1e-9 - usual_gap_s;
-      if (std::abs(excess_s) <= most_difference_s) { seconds -= excess_s; }
+      const double over_s = static_cast<double>(record.start_ns - busy_until_ns) * 1e-9 - usual_gap_s;
+      if (over_s >= -most_on_average_s && over_s <= most_in_one_gap_s) {
+        excess_s += over_s;
+        allowed_s += most_on_average_s;
+      }
     }
     busy_until_ns = std::max(busy_until_ns, record.end_ns);
   }
-  return seconds;
+  return traced.seconds - std::min(excess_s, allowed_s);
 }
 
 std::shared_ptr<launch_time> stopwatch::time(const action& launch, pacing how) {

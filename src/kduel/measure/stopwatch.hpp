@@ -10,8 +10,8 @@
 
 namespace kduel {
 
-/// The GPU fetches each kernel's launch from host memory, which takes up to 0.3 us longer in some processes than in
-/// others. So a gap of about the usual length counts as exactly that. A graph's kernels are not fetched in that way.
+/// The GPU fetches each kernel's launch from host memory, which takes longer in some processes than in
+/// others. So gaps of about the usual length count as exactly that. A graph's kernels are not fetched in that way.
 double with_usual_gaps(const launch_time& traced, double usual_gap_s);
 
 class stopwatch {

@@ -135,7 +135,8 @@ TEST(gaps, count_as_the_usual_one_only_where_a_process_could_make_the_difference
   };
   EXPECT_NEAR(microseconds(1050), 5.2, 1e-6);
   EXPECT_NEAR(microseconds(1350), 5.2, 1e-6);
-  EXPECT_NEAR(microseconds(2000), 7, 1e-6);
+  EXPECT_NEAR(microseconds(2000), 5.8, 1e-6);
+  EXPECT_NEAR(microseconds(3000), 9, 1e-6);
   EXPECT_NEAR(microseconds(0), 3, 1e-6);
   EXPECT_NEAR(microseconds(800, true), 4.6, 1e-6);
 }
