@@ -75,13 +75,18 @@ std::shared_ptr<const side_code> load_code(std::string name, loadable files, ros
   return std::make_shared<const side_code>(std::move(code));
 }
 
-module_set::module_set(const std::vector<matched_sweep>& sweeps, locator& places, roster& players, int device)
-    : module_set(sweeps, places, players, [&](const std::vector<located_build>& sides) {
-        const bool cuda = std::ranges::any_of(sides, uses_cuda, &located_build::spec);
-        return build_modules(sides, cuda ? players.arch_of(device) : "", places.cache());
-      }) {}
+module_set::module_set(const std::vector<matched_sweep>& sweeps, locator& places, roster& players, int device,
+                       bool will_run)
+    : module_set(
+          sweeps, places, players,
+          [&](const std::vector<located_build>& sides) {
+            const bool cuda = std::ranges::any_of(sides, uses_cuda, &located_build::spec);
+            return build_modules(sides, cuda ? players.arch_of(device) : "", places.cache());
+          },
+          will_run) {}
 
-module_set::module_set(const std::vector<matched_sweep>& sweeps, locator& places, roster& players, const builder& build)
+module_set::module_set(const std::vector<matched_sweep>& sweeps, locator& places, roster& players, const builder& build,
+                       bool will_run)
     : players_(&players) {
   std::vector<located_build> to_build;
   for (const auto& one : sweeps) {
@@ -103,9 +108,8 @@ module_set::module_set(const std::vector<matched_sweep>& sweeps, locator& places
   auto next_built = built.begin();
   for (auto& added : entries_) {
     if (!added.spec.folder.empty() && added.built.fault.empty()) { added.built = std::move(*next_built++); }
-    // An import can take seconds, so all interpreters start before the first is asked anything.
-    if (!added.built.files.program.empty()) { players.take(added.built.files, ""); }
   }
+  start_interpreters(will_run);
   for (auto& added : entries_) { load(added); }
   for (const auto& one : sweeps) {
     for (const auto& [old_side, new_side] : one.matchups) {
@@ -113,6 +117,17 @@ module_set::module_set(const std::vector<matched_sweep>& sweeps, locator& places
       require_includes_used(one, *old_side, new_side);
       require_includes_used(one, new_side, *old_side);
     }
+  }
+}
+
+/// An import can take seconds, so those of a keeper and two sides run at once, before anything is asked of them.
+void module_set::start_interpreters(bool will_run) {
+  constexpr std::ptrdiff_t players_in_a_duel = 3;
+  std::ptrdiff_t spares = will_run ? players_in_a_duel - std::ssize(entries_) : 0;
+  for (const auto& one : entries_) {
+    if (one.built.files.program.empty()) { continue; }
+    players_->start_ahead(one.built.files);
+    for (; spares > 0; --spares) { players_->start_ahead(one.built.files); }
   }
 }
 

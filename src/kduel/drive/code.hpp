@@ -47,10 +47,12 @@ class module_set final : public catalog {
 
   using builder = std::function<std::vector<built_module>(const std::vector<located_build>&)>;
 
-  module_set(const std::vector<matched_sweep>& sweeps, locator& places, roster& players, const builder& build);
+  module_set(const std::vector<matched_sweep>& sweeps, locator& places, roster& players, const builder& build,
+             bool will_run = false);
 
   /// `device` is the GPU to compile for, if anything has to be compiled with nvcc.
-  module_set(const std::vector<matched_sweep>& sweeps, locator& places, roster& players, int device);
+  module_set(const std::vector<matched_sweep>& sweeps, locator& places, roster& players, int device,
+             bool will_run = false);
 
   [[nodiscard]] const std::vector<entry>& all() const { return entries_; }
 
@@ -73,6 +75,7 @@ class module_set final : public catalog {
   std::pair<fs::path, npy_header> find_input(const side_code& code, const fs::path& file) override;
 
  private:
+  void start_interpreters(bool will_run);
   void load(entry& added);
   [[nodiscard]] const entry& of(const matched_sweep& owner, const side_spec& side, const named_values& axes) const;
   [[nodiscard]] build_difference difference(const matched_sweep& owner, const matchup& match) const;

@@ -39,7 +39,7 @@ session::session(session_options options, std::vector<matched_sweep> sweeps)
     : options_(std::move(options)),
       sweeps_(std::move(sweeps)),
       bed_(options_.device, options_.cases.depth),
-      modules_(sweeps_, places_, bed_.players(), options_.device) {
+      modules_(sweeps_, places_, bed_.players(), options_.device, !options_.dry_run) {
   for (const auto& matched : sweeps_) { planners_.emplace_back(matched, modules_, options_.cases); }
   require_known_axes(planners_, options_.cases.chosen, options_.cliff_axis);
   std::vector<planned_case> cases;

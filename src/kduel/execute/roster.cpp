@@ -60,6 +60,11 @@ std::shared_ptr<player_link> roster::take(const loadable& files, const std::stri
   return found->player;
 }
 
+void roster::start_ahead(const loadable& files) {
+  if (entries_.size() > most_sides) { return; }
+  entries_.push_back({files, "", std::make_shared<player_link>(files, environment_, blocks_)});
+}
+
 std::size_t roster::players_on_device() const {
   return std::ranges::count_if(entries_, [](const entry& one) { return one.player->uses_device(); });
 }

@@ -29,6 +29,9 @@ class roster {
   /// The player that runs those files in that seat, and in no other. Taking one may retire the least recently used.
   std::shared_ptr<player_link> take(const loadable& files, const std::string& seat);
 
+  /// Starts one more player for those files, which the next new seat gets.
+  void start_ahead(const loadable& files);
+
   /// Besides the keeper. Each player on a GPU costs it some hundred megabytes.
   std::size_t most_sides = 8;
 
