@@ -81,6 +81,7 @@ class Case:
             "has_reference": "reference" in workload._functions,
             "flops": float(self._call_with_axes(flops)) if flops else 0,
             "may_use_gpu": any(name != "numpy" for name in _arrays.frameworks()),
+            "input_axes": list(self._axes_for(workload._functions["inputs"])),
             "in_place": workload._in_place,
             "rules": workload._rules,
         }
@@ -165,10 +166,13 @@ class Case:
                 return names[:count]
         return [f"argument_{number}" for number in range(count)]
 
-    def _call_with_axes(self, function: Function) -> Any:
+    def _axes_for(self, function: Function) -> dict[str, object]:
         parameters = parameters_of(function)
         takes_all = any(one.kind == _Parameter.VAR_KEYWORD for one in parameters.values())
-        return function(**{name: value for name, value in self._axes.items() if takes_all or name in parameters})
+        return {name: value for name, value in self._axes.items() if takes_all or name in parameters}
+
+    def _call_with_axes(self, function: Function) -> Any:
+        return function(**self._axes_for(function))
 
     def _bound(self, function: Function, arguments: tuple[Any, ...]) -> Function:
         wanted = {one.name for one in parameters_of(function).values() if one.kind == _Parameter.KEYWORD_ONLY}

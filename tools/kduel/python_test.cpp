@@ -286,6 +286,13 @@ TEST_F(in_python, makes_the_same_inputs_from_the_same_seed) {
   EXPECT_NE(digest("2"), first);
 }
 
+TEST_F(in_python, does_not_tune_an_axis_that_would_reach_candidates_through_shared_inputs) {
+  declare("w.inputs(lambda n, block: (np.random.rand(n), block))\nw.variant(lambda x, block: -x, name='v')\n",
+          "n=[10], block=[1, 2]");
+  write("sweep.json", R"({"source": "bench.py", "tune": "block"})");
+  EXPECT_THAT(expect(2, {"tune", "sweep.json"}).err, HasSubstr("`inputs` must not take this axis"));
+}
+
 TEST_F(in_python, runs_its_variants_in_one_player_where_it_must) {
   declare_doubling("w.variant(lambda x: x + x, name='adds')\nw.variant(lambda x: x, name='same')\n");
   variables.emplace_back("KDUEL_ONE_PLAYER=1");

@@ -120,6 +120,13 @@ class tuner {
 
   void require_same_buffers(const planned_case& planned, field& own) {
     const case_outline outlined = builds_.outline(*planned.keeper, planned.id.workload, {planned.id.axes}).front();
+    for (const auto& [name, where] : matched_->swept.tuned) {
+      if (contains(outlined.input_axes, name)) {
+        where.refuse(
+            "candidates share their inputs, so `inputs` must not take this axis; let the variant take it, as a "
+            "keyword-only parameter");
+      }
+    }
     if (!own.first_buffers) { own.first_buffers.emplace(planned.id.title(), outlined); }
     const auto& [first_title, first] = *own.first_buffers;
     if (const auto difference = buffer_difference(first_title, first, planned.id.title(), outlined);

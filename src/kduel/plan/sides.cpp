@@ -143,7 +143,8 @@ std::vector<planned_side> line_up(const std::vector<matchup>& matchups, const re
       const strings variants = new_spec.variant.empty() ? new_has : strings{new_spec.variant};
       many_variants = many_variants || variants.size() > 1;
       const bool has_old = new_spec.meets_first && variants.size() > 1;
-      const std::size_t first = sides.add(new_spec, variants.front(), has_old ? side_role::old_side : side_role::new_side, new_has);
+      const std::size_t first =
+          sides.add(new_spec, variants.front(), has_old ? side_role::old_side : side_role::new_side, new_has);
       for (const auto& variant : std::span(variants).subspan(1)) {
         const std::size_t added = sides.add(new_spec, variant, side_role::new_side, new_has);
         if (has_old) { sides.meet(first, added); }

@@ -52,7 +52,9 @@ std::vector<region> case_buffers::packed_in(int block, std::span<const std::size
   const std::size_t total = std::transform_reduce(sizes.begin(), sizes.end(), std::size_t{0}, std::plus(), room_for);
   std::byte* next = sizes.empty() ? nullptr : bench_->shared_block({where_, block}, total, writable).data;
   std::vector<region> parts(sizes.size());
-  for (std::size_t i = 0; i < sizes.size(); ++i) { parts[i] = {std::exchange(next, next + room_for(sizes[i])), sizes[i]}; }
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    parts[i] = {std::exchange(next, next + room_for(sizes[i])), sizes[i]};
+  }
   return parts;
 }
 

@@ -61,6 +61,7 @@ case_outline description::outline() const {
   if (variants.empty()) { reject("it declares no variant"); }
   case_outline outlined{.buffers = buffers, .has_reference = static_cast<bool>(reference), .flops = flops};
   outlined.is_python = python != nullptr;
+  if (python) { outlined.input_axes = python->input_axes(); }
   outlined.like_old_side =
       python ? python->is_like_old_side() : std::ranges::any_of(buffers, &buffer_outline::like_old_side);
   if (reference) { outlined.places.add(reference.where); }

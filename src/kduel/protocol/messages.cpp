@@ -25,7 +25,8 @@ KDUEL_RECORD(buffer_outline, name, role, type, count, generated, length, leader,
              has_own_check, array)
 KDUEL_RECORD(call_layout, buffers, arguments, where, has_reference, digest)
 KDUEL_RECORD(variant_outline, name, where, places)
-KDUEL_RECORD(case_outline, status, message, variants, buffers, places, has_reference, like_old_side, is_python, flops)
+KDUEL_RECORD(case_outline, status, message, variants, buffers, places, has_reference, like_old_side, is_python,
+             input_axes, flops)
 KDUEL_RECORD(device_facts, name, uuid, pci_id, arch, memory_bytes, can_share, can_hold)
 KDUEL_RECORD(device_list, devices, driver, why_none)
 KDUEL_RECORD(answer, lengths, digests, old_errors)

@@ -94,6 +94,7 @@ struct case_outline {
   bool has_reference = false;
   bool like_old_side = false;  // some output's tolerance comes from the old side
   bool is_python = false;      // then it has no buffers yet, and its places are those that it may need
+  strings input_axes;          // that a Python workload's `inputs` takes
   double flops = 0;
 
   [[nodiscard]] strings variant_names() const {

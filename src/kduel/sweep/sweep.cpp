@@ -16,9 +16,8 @@ namespace {
 constexpr std::size_t max_sides = 256;
 
 strings with_build_keys(strings keys) {
-  keys.insert(keys.end(),
-              {"source", "include", "defines", "flags", "link", "revision", "repository", "prepare", "module",
- "python"});
+  keys.insert(keys.end(), {"source", "include", "defines", "flags", "link", "revision", "repository", "prepare",
+                           "module", "python"});
   return keys;
 }
 
@@ -137,7 +136,8 @@ build_spec read_build(const node& object, build_spec spec, bool is_top) {
       }
       put_first(spec.link, link);
     } else if (member.key == "python") {
-      spec.python = fs::path(member.as_string()).has_parent_path() ? path_in(member, spec.folder) : fs::path(member.as_string());
+      spec.python =
+          fs::path(member.as_string()).has_parent_path() ? path_in(member, spec.folder) : fs::path(member.as_string());
     } else if (member.key == "revision") {
       spec.revision = member.as_string();
     } else if (member.key == "repository") {
@@ -280,7 +280,8 @@ void read_quantity(const node* given, T (*parse)(const value&), std::optional<T>
 }  // namespace
 
 sweep parse_sweep(std::string_view text, const fs::path& path) {
-  const node top = parse_document(is_source_file(path) ? dump({{"source", fs::weakly_canonical(path).filename()}}) : text, path.string());
+  const node top = parse_document(
+      is_source_file(path) ? dump({{"source", fs::weakly_canonical(path).filename()}}) : text, path.string());
   top.allow_keys(with_build_keys({"workload",  "old",    "new",     "axes",  "zip",    "exclude", "cases",
                                   "threshold", "cache",  "timer",   "seed",  "budget", "timeout", "inputs",
                                   "limits",    "builds", "renamed", "suite", "tune",   "$schema"}));

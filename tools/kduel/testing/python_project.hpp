@@ -36,7 +36,9 @@ class python_project : public repository {
     return side->status == side_status::ok ? "ok" : fmt::format("{}: {}", name_of(side->status), side->message);
   }
 
-  static fs::path example(const fs::path& name) { return build_folder() / "share/kduel/kernels/examples/python" / name; }
+  static fs::path example(const fs::path& name) {
+    return build_folder() / "share/kduel/kernels/examples/python" / name;
+  }
 
   fs::path interpreter;
 };

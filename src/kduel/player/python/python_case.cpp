@@ -60,9 +60,8 @@ python_case::python_case(description& declared, const std::string& workload, con
   for (const auto& [name, stages] : described_.at("variants").items()) {
     auto& steps = declared.variants.at(declared.add_variant(name)).steps;
     for (const int stage : stages) { steps.at(stage) = step_for(static_cast<variant_stage>(stage)); }
-    steps.at(static_cast<int>(variant_stage::setup)) = step_that([this, variant = name](abi::context&) {
-      ask_case("set_up", {{"variant", variant}});
-    });
+    steps.at(static_cast<int>(variant_stage::setup)) =
+        step_that([this, variant = name](abi::context&) { ask_case("set_up", {{"variant", variant}}); });
   }
 }
 
@@ -146,8 +145,8 @@ declared_step python_case::own_check(int check, int buffer) {
       bench_->machine_at(place::device).copy(copies.back().get(), memory, output.bytes());
       return json_of(copies.back().get(), output);
     };
-    context.accepted =
-        ask_case("accepts", {{"check", check}, {"given", offer(context.buffers[buffer])}, {"right", offer(context.right)}});
+    context.accepted = ask_case(
+        "accepts", {{"check", check}, {"given", offer(context.buffers[buffer])}, {"right", offer(context.right)}});
   };
   return step_that(judge, where_);
 }

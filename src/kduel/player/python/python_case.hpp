@@ -25,6 +25,7 @@ class python_case {
   ~python_case();
 
   [[nodiscard]] bool may_use_gpu() const { return described_.at("may_use_gpu"); }
+  [[nodiscard]] strings input_axes() const { return described_.at("input_axes"); }
   [[nodiscard]] bool is_like_old_side() const;
 
   /// In the keeper: calls `inputs`, and declares a buffer and a generator for each array.
