@@ -81,6 +81,7 @@ class Case:
             "has_reference": "reference" in workload._functions,
             "flops": float(self._call_with_axes(flops)) if flops else 0,
             "may_use_gpu": any(name != "numpy" for name in _arrays.frameworks()),
+            "input_axes": list(self._axes_for(workload._functions["inputs"])),
             "in_place": workload._in_place,
             "rules": workload._rules,
         }
@@ -152,12 +153,8 @@ class Case:
         _arrays.release_memory()
 
     def _axis_value(self, name: str, spelled: Plain) -> object:
-        values = self._workload._axes[name]
-        if kind_of(values) == "real":
-            return float(spelled)
-        if kind_of(values) != "string" or all(isinstance(value, str) for value in values):
-            return spelled
-        return next(value for value in values if str(spelling_of(value)) == spelled)
+        axis = self._workload._axes[name]
+        return float(spelled) if axis.kind == "real" else axis.objects.get(spelled, spelled)
 
     def _argument_names(self, count: int) -> list[str]:
         """As the first function that names them all has them."""
@@ -169,20 +166,14 @@ class Case:
                 return names[:count]
         return [f"argument_{number}" for number in range(count)]
 
-    def _call_with_axes(self, function: Function) -> Any:
+    def _axes_for(self, function: Function) -> dict[str, object]:
         parameters = parameters_of(function)
         takes_all = any(one.kind == _Parameter.VAR_KEYWORD for one in parameters.values())
-        return function(**{name: value for name, value in self._axes.items() if takes_all or name in parameters})
+        return {name: value for name, value in self._axes.items() if takes_all or name in parameters}
+
+    def _call_with_axes(self, function: Function) -> Any:
+        return function(**self._axes_for(function))
 
     def _bound(self, function: Function, arguments: tuple[Any, ...]) -> Function:
         wanted = {one.name for one in parameters_of(function).values() if one.kind == _Parameter.KEYWORD_ONLY}
         return functools.partial(function, *arguments, **{n: v for n, v in self._axes.items() if n in wanted})
-
-
-def kind_of(values: list[object]) -> str:
-    kinds = {type(spelling_of(value)) for value in values}
-    if kinds == {bool}:
-        return "boolean"
-    if kinds == {int}:
-        return "integer"
-    return "real" if all(kind is int or issubclass(kind, float) for kind in kinds) else "string"

@@ -39,7 +39,7 @@ session::session(session_options options, std::vector<matched_sweep> sweeps)
     : options_(std::move(options)),
       sweeps_(std::move(sweeps)),
       bed_(options_.device, options_.cases.depth),
-      modules_(sweeps_, places_, bed_.players(), options_.device) {
+      modules_(sweeps_, places_, bed_.players(), options_.device, !options_.dry_run) {
   for (const auto& matched : sweeps_) { planners_.emplace_back(matched, modules_, options_.cases); }
   require_known_axes(planners_, options_.cases.chosen, options_.cliff_axis);
   std::vector<planned_case> cases;
@@ -210,6 +210,12 @@ void session::measure_new_cases(journal& kept, result& into) {
 }
 
 void session::confirm_failures(journal& kept, result& into) {
+  const auto is_beyond_doubt = [](const case_result& one) {
+    return std::ranges::any_of(one.sides, [](const side_result& side) {
+      return side.paired && side.paired->verdict == verdict::slower && side.paired->speedup < 0.8;
+    });
+  };
+  if (options_.wants_only_the_worst && std::ranges::any_of(into.cases, is_beyond_doubt)) { return; }
   // All with one fresh set of players, after the rest: starting them takes far longer than a short case does.
   if (std::ranges::any_of(into.cases, needs_confirming)) { bed_.players().retire(); }
   for (std::size_t number = 0; number < plan_.cases.size(); ++number) {
