@@ -95,11 +95,11 @@ void blind(tuning& t) {
   t.cache_bytes = 1U << 14U;
 }
 
-/// Tiles are short, so they take several rounds, and are given up for a few hundred scattered keys.
+/// Tiles are short, so they take several rounds, and are given up for a hundred scattered keys.
 void in_rounds(tuning& t) {
   t.multiprocessors = std::min(t.multiprocessors, 9U);
   t.shared_bytes = tuned_groupby::least_shared_bytes;
-  t.most_tiled_groups = 300;
+  t.most_tiled_groups = 100;
 }
 
 const std::map<std::string, variant>& variants() {
@@ -191,6 +191,19 @@ TEST_F(groupby_variants, tuned_numbers_many_rows_in_a_table_that_grows_under_a_f
   EXPECT_EQ(first_difference(run(variants().at("tuned blind"), buffers(given)).found, reference_answer(given)), "");
 }
 
+TEST_F(groupby_variants, tuned_takes_the_stages_that_suit_the_number_of_keys) {
+  const variant may_defer = tuned([](tuning& t) {
+    t.small_input_rows = 0;
+    t.deferring_from_values = 0;
+  });
+  for (const auto& [cardinality, stages] : {std::pair{300U, "1"}, {6000, "2"}, {40000, "1"}}) {
+    const table given = random_table({{key_type::i32}, 120001, cardinality, 5}, 1);
+    outcome got = run(may_defer, buffers(given));
+    EXPECT_EQ(first_difference(got.found, reference_answer(given)), "") << cardinality;
+    EXPECT_EQ(got.notes["stages"], stages) << cardinality;
+  }
+}
+
 TEST_F(groupby_variants, tuned_counts_more_groups_than_it_has_bytes_for) {
   // Pairs of equal rows among scattered ones make runs of odd and even length.
   table given = random_table({{key_type::i32}, 400000, 90000, 2}, 1);
@@ -205,11 +218,11 @@ TEST_F(groupby_variants, tuned_counts_more_groups_than_it_has_bytes_for) {
 }
 
 TEST_F(groupby_variants, tuned_gives_its_tiles_up_only_for_many_scattered_keys) {
-  for (const auto& [cardinality, shape, path] : {std::tuple{200U, distribution::uniform, "block_sort"},
+  for (const auto& [cardinality, shape, path] : {std::tuple{50U, distribution::uniform, "block_sort"},
                                                  {2000, distribution::uniform, "global_atomics"},
-                                                 {500, distribution::sorted, "block_sort"}}) {
+                                                 {200, distribution::sorted, "block_sort"}}) {
     const table given =
-        random_table({{key_type::i64, value_type::f64, aggregation::min}, 15000, cardinality, 8, shape, 0.1}, 1);
+        random_table({{key_type::i64, value_type::f64, aggregation::min}, 13000, cardinality, 8, shape, 0.1}, 1);
     outcome got = run(variants().at("tuned in rounds"), buffers(given));
     EXPECT_EQ(first_difference(got.found, reference_answer(given)), "") << cardinality;
     EXPECT_EQ(got.notes["path"], path) << cardinality;

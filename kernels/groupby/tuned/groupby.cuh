@@ -107,15 +107,15 @@ void group_in_tiles(launcher& queue, const tuning& tuned, const Keys& keys, Op o
 template <class Keys, class Op>
 void number_rows(launcher& queue, const Keys& keys, const aggregate_arguments<Op>& first, bool more_columns) {
   const tuning& tuned = first.tuned;
+  const u32 shared_bytes = numbering_bytes(tuned, keys.rows, first.columns.count);
   const numbering_job job{.rows = keys.rows,
                           .capacity = keys.capacity(),
                           .blocks = least(divide_up(keys.rows, many_keys_threads), tuned.multiprocessors),
-                          .free_bytes = least(tuned.shared_bytes, tuned.many_bytes) - u32{sizeof(many_keys_block)} -
-                                        row_counter::word_bytes,
+                          .free_bytes = shared_bytes - u32{sizeof(many_keys_block)} - row_counter::word_bytes,
                           .columns = first.columns.count,
                           .total_bytes = sizeof(typename Op::total),
                           .may_defer = may_defer(tuned, keys.rows, first.columns.count)};
-  queue.launch(number_many_keys<Keys, Op>, {job.blocks, many_keys_threads, least(tuned.shared_bytes, tuned.many_bytes)},
+  queue.launch(number_many_keys<Keys, Op>, {job.blocks, many_keys_threads, shared_bytes},
                many_keys_arguments<Keys, Op>{keys, job, more_columns || first.columns.nullable, first});
 }
 

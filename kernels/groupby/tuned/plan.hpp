@@ -34,7 +34,6 @@ struct tuning {
   u32 sampled_places = 1024;
   /// The groups of the largest key table that stays in L2: two thirds of 2^21 slots.
   u32 cached_groups = 1'398'101;
-  u32 narrow = 12, sparse = 1U << 21U, dense = 1U << 19U, many_bytes = 163 * 1024, few_places = 384;
   /// Every block empties its shared totals into the output, which pays only for groups with this many rows.
   u32 rows_per_shared_group = 64;
 };

@@ -40,19 +40,24 @@ TUNED_GROUPBY_ANYWHERE constexpr u32 table_slots(const tuning& tuned, u32 room) 
   return room > tuned.cached_groups ? 2 * room : least(2 * room, cached_slots(tuned));
 }
 
-/// The table that is cleared while the sample is drawn. Few keys are best off with all of it: one key that needs a
-/// second probe holds up its whole warp, so at 1,000 groups a table that is a quarter full costs a sixth more.
+/// The least table, which is cleared while the sample is drawn. One key that needs a second probe holds up its whole
+/// warp, so at 1,000 groups a table that is a quarter full costs a sixth more than this one.
 TUNED_GROUPBY_ANYWHERE constexpr u32 sparse_slots(const tuning& tuned, u32 capacity) {
-  return least<u64>(u64{capacity} * 8, least(cached_slots(tuned), tuned.sparse));
+  return least<u64>(u64{capacity} * 8, cached_slots(tuned) / 4);
 }
 
 /// Clearing the totals of so many groups takes about as long as stopping once to make more room.
 TUNED_GROUPBY_ANYWHERE constexpr u32 cheap_room(const tuning& tuned) { return tuned.cached_groups / 16 * 3; }
 
+/// Two-byte keys have so few groups that there can be room for all, and that half the sample tells enough.
+TUNED_GROUPBY_ANYWHERE constexpr bool has_few_choices(const tuning& tuned, u32 capacity) {
+  return capacity <= cheap_room(tuned) / 3;
+}
+
 /// The groups to make room for at first. Running out stops the whole grid, but too much room takes time to clear and
 /// pushes the table out of L2.
 TUNED_GROUPBY_ANYWHERE constexpr u32 first_room(const tuning& tuned, const sightings& seen, u32 rows, u32 capacity) {
-  if (capacity <= cheap_room(tuned) / 3) { return capacity; }
+  if (has_few_choices(tuned, capacity)) { return capacity; }
   const u64 groups = expected_groups(seen, rows);
   u64 room = seen.scattered && !seen.none_repeated() ? 2 * groups : groups + groups / 2;
   if (seen.skewed()) { room = most(room, least<u64>(16 * groups, cheap_room(tuned))); }

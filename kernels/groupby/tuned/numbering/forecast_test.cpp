@@ -61,7 +61,9 @@ TEST(tuned_numbering_plan, stays_within_its_memory_whatever_the_sample_saw) {
   for (int seed = 0; seed < 50000; ++seed) {
     kduel::rng random(seed, 0);
     const auto up_to = [&](u32 most_value) { return 1 + random.below(most(most_value >> random.below(24), 1U)); };
-    const tuning tuned{.cache_bytes = up_to(100U << 20U), .cached_groups = least_cached_groups + up_to(1U << 22U)};
+    const tuning tuned{.shared_bytes = 227U << 10U,
+                       .cache_bytes = up_to(100U << 20U),
+                       .cached_groups = least_cached_groups + up_to(1U << 22U)};
     const u32 rows = up_to(0x7fffffff);
     const u32 columns = random.below(launch_columns + 1);
     const numbering_job job{.rows = rows,
@@ -87,6 +89,7 @@ TEST(tuned_numbering_plan, stays_within_its_memory_whatever_the_sample_saw) {
     const u64 slots =
         chosen.adding.stages == 1 ? divide_up(columns, chosen.adding.width) * batch_slots(chosen.adding) : 0;
     ASSERT_LE(chosen.counter_bytes + slots * job.total_bytes, job.free_bytes) << seed;
+    ASSERT_LE(chosen.least_slots, most(table_slots(tuned, job.capacity), sparse_slots(tuned, job.capacity))) << seed;
     for (u32 room = chosen.room;;) {
       ASSERT_GT(table_slots(tuned, room), room) << seed;
       ASSERT_LE(table_slots(tuned, room), table_slots(tuned, job.capacity)) << seed;

@@ -119,7 +119,7 @@ __device__ void clear_table(entry<Word>* entries, u32 slots, u32 thread, u32 thr
   fill(reinterpret_cast<uint4*>(entries), divide_up(slots * sizeof(*entries), sizeof(uint4)), {}, thread, threads);
 }
 
-/// The first block draws the sample and plans, while the others clear the table.
+/// The first block draws the sample and plans, while the others clear the table and the first counts.
 template <class Keys, class Op>
 __device__ void plan_from_sample(const many_keys_arguments<Keys, Op>& given, many_keys_block& block) {
   const tuning& tuned = given.first.tuned;
@@ -129,13 +129,18 @@ __device__ void plan_from_sample(const many_keys_arguments<Keys, Op>& given, man
   if (grid_thread() >= excused) {
     clear_table(static_cast<entry<typename Keys::word>*>(given.first.work.table), slots, grid_thread() - excused,
                 grid_threads() - excused);
+    fill(given.keys.group_sizes, min(cheap_room(tuned), given.job.capacity), 0U, grid_thread() - excused,
+         grid_threads() - excused);
   }
   if (blockIdx.x == 0) {
-    const sightings seen = block.sample().template draw<true>(given.keys, given.job.capacity <= 65536 ? min(tuned.few_places, tuned.sampled_places) : tuned.sampled_places);
+    const u32 places =
+        min(tuned.sampled_places, many_keys_threads / (has_few_choices(tuned, given.job.capacity) ? 2 : 1));
+    const sightings seen = block.sample().template draw<true>(given.keys, places);
     if (threadIdx.x == 0) {
-      *given.keys.group_count = seen.keys;
+      const numbering_plan planned = plan_numbering(tuned, given.job, seen);
+      *given.keys.group_count = planned.named;
       state.any_doubtful = 0;
-      state.numbering = plan_numbering(tuned, given.job, seen);
+      state.numbering = planned;
     }
   }
   cooperative_groups::this_grid().sync();
@@ -176,7 +181,8 @@ __device__ void make_room(const many_keys_arguments<Keys, Op>& given, many_keys_
     table.restore(given.keys.of_group(group), group + 1);
   }
   counter_of(given).clear();
-  fill(given.keys.group_sizes + before, added.end - before, 0U, grid_thread(), grid_threads());
+  const u32 counted = min(max(before, cheap_room(tuned)), added.end);
+  fill(given.keys.group_sizes + counted, added.end - counted, 0U, grid_thread(), grid_threads());
   if (block.adds_at_once()) {
     adder_of(given).clear();
     clear_totals(pass_of(given), added);
@@ -184,7 +190,11 @@ __device__ void make_room(const many_keys_arguments<Keys, Op>& given, many_keys_
       fill<u8>(given.first.work.doubtful + before, added.end - before, 0, grid_thread(), grid_threads());
     }
   }
-  grid.sync();
+  if (before > 0 || entering > 0 || counted < added.end || block.adds_at_once()) {
+    grid.sync();
+  } else {
+    __syncthreads();
+  }
 }
 
 /// Numbers a warp's chunks until they or the room run out, and empties the block's counters and slots.
@@ -223,8 +233,8 @@ __global__ void __launch_bounds__(many_keys_threads, 1)
 
   many_keys_block& block = *dynamic_shared<many_keys_block>();
   plan_from_sample(given, block);
-  u32 groups = *keys.group_count;
   __syncthreads();
+  u32 groups = block.planned.named;
   range chunks = range{0, divide_up(keys.rows, many_keys_chunk)}.part(threadIdx.x / warp_size * gridDim.x + blockIdx.x,
                                                                       grid_threads() / warp_size);
   keys.prefetch(chunks.begin * many_keys_chunk, many_keys_chunk, lane(), warp_size);

@@ -22,12 +22,23 @@ struct numbering_plan {
   sightings seen;
   u32 room;  // for so many groups at first
   u32 least_slots;
+  u32 named;  // the sampled keys that keep the numbers which the sample gave them
   u32 counter_bytes;
   u32 scouts;  // the warps of a block that take one chunk before the others begin
   bool counts_in_bits;
   bool prefetches_keys;
   plan adding;  // unused if it says two stages
 };
+
+/// Whether the time of entering the keys is lost in that of looking them up: from 35 million rows on an H100.
+TUNED_GROUPBY_ANYWHERE constexpr bool is_long(u32 rows, u32 blocks) { return rows / blocks >= 1U << 18U; }
+
+/// Shorter inputs mostly leave their columns to a second stage, and gain 3 µs from a larger L1 for their keys. With the
+/// 1 KiB that a block reserves, this is one of the sizes at which L1 shrinks.
+constexpr u32 numbering_bytes(const tuning& tuned, u32 rows, u32 columns) {
+  return columns <= 1 || is_long(rows, tuned.multiprocessors) ? tuned.shared_bytes
+                                                              : least(tuned.shared_bytes, 131U << 10U);
+}
 
 /// A second stage costs an empty launch of 3 µs where it is not needed. Wide inputs mostly do need it.
 constexpr bool may_defer(const tuning& tuned, u32 rows, u32 columns) {
@@ -51,24 +62,21 @@ TUNED_GROUPBY_ANYWHERE constexpr bool defers(const tuning& tuned, const numberin
   constexpr u32 table_bytes = 48;
   if (u64{groups} * (job.columns * job.total_bytes + table_bytes) > tuned.cache_bytes) { return true; }
 
-  const u32 slots = job.free_bytes / job.total_bytes;
+  const u32 slots = tuned.shared_bytes / job.total_bytes;  // of a block in the second stage
   // A warp takes the batches of a chunk one after another, which is slow unless it has several chunks.
   constexpr u32 least_block_rows = 16384;
-  if (wide) {
-    return groups <= slots || job.columns > 4 * max_width || job.rows / job.blocks < least_block_rows;
-  }
+  if (wide) { return groups <= slots || job.columns > 4 * max_width || job.rows / job.blocks < least_block_rows; }
   // With four replicas of every slot, there are no bank conflicts.
-  if (groups * job.columns <= slots / 4) { return false; }
+  if (groups * job.columns * job.total_bytes <= job.free_bytes / 4) { return false; }
   // Under skew the forecast is too low, and most rows find a slot anyway.
-  if (seen.skewed()) { return groups <= slots / 6; }
-  // With eight columns the two tie at 7,000 groups. One stage enters new keys more slowly, which short inputs notice.
-  const bool long_input = job.rows / job.blocks >= 16 * least_block_rows && job.columns > max_width / 2;
-  return groups <= slots * (long_input ? 6 : tuned.narrow) / 16;
+  if (seen.skewed()) { return groups <= slots / 8; }
+  // With eight columns the two tie at 8,000 groups. One stage enters keys more slowly, which moves that to 14,000.
+  return groups <= slots * (is_long(job.rows, job.blocks) && job.columns > max_width / 2 ? 5 : 9) / 16;
 }
 
 /// A byte of counters spares L2 more atomics than a byte of slots does, so they are served first.
-TUNED_GROUPBY_ANYWHERE constexpr void plan_counters(numbering_plan& chosen,
-                                                    const numbering_job& job, u32 groups, bool deferred) {
+TUNED_GROUPBY_ANYWHERE constexpr void plan_counters(numbering_plan& chosen, const numbering_job& job, u32 groups,
+                                                    bool deferred) {
   const u32 most_bytes = deferred ? job.free_bytes : job.free_bytes - job.free_bytes / 5;
   // A counter pays only if its block may see the group more than once. Bits halve the atomics of all groups.
   const u32 block_rows = job.rows / job.blocks;
@@ -97,9 +105,12 @@ TUNED_GROUPBY_ANYWHERE constexpr numbering_plan plan_numbering(const tuning& tun
   }
   const bool deferred = defers(tuned, job, seen, groups);
   plan_counters(chosen, job, groups, deferred);
-  // Where the totals of many groups share L2 with the table, its entries had better share lines.
-  const bool compact = !deferred && job.columns > 1 && seen.scattered && !seen.skewed() && groups >= small_table_groups;
-  chosen.least_slots = least(sparse_slots(tuned, job.capacity), compact ? tuned.dense : ~0U);
+  // A long tail may hold any number of keys, and a table that needs no second go is worth clearing for it.
+  const bool long_tail = seen.scattered && seen.skewed() && seen.seen_once > seen.keys / 2;
+  chosen.least_slots = most(sparse_slots(tuned, job.capacity),
+                            long_tail ? table_slots(tuned, least(job.capacity, tuned.cached_groups)) : 0);
+  // Entering the sampled keys takes a barrier, which is spared if the scouts will find them and nothing else needs it.
+  chosen.named = deferred && chosen.scouts > 0 && !seen.skewed() ? 0 : seen.keys;
   if (deferred) { return chosen; }
 
   chosen.adding = {.width = widest_for(job.columns), .pass_columns = job.columns, .stages = 1};
