@@ -70,7 +70,8 @@ scratch_layout lay_out(const tuning& tuned, const Keys& keys, std::size_t column
   scratch_layout at{};
   at.numbers = after(0, sizeof(progress));
   at.table = after(at.numbers, (std::size_t{keys.rows} + number_padding) * sizeof(u32));
-  const std::size_t key_table_bytes = most(table_slots(tuned, capacity), sparse_slots(tuned, capacity)) * sizeof(entry<typename Keys::word>);
+  const std::size_t key_table_bytes =
+      most(table_slots(tuned, capacity), sparse_slots(tuned, capacity)) * sizeof(entry<typename Keys::word>);
   at.staging = after(at.table, most(key_table_bytes, row_table_slots(capacity) * sizeof(u32)));
   at.doubtful = most(after(at.staging, first_staging),
                      after(at.table, staging_bytes(tuned, capacity, first_columns, total_bytes)));

@@ -44,7 +44,7 @@ class alignas(16) key_sample {
     for (u32 rank = 0; rank < no_rank; ++rank) {
       u32 mine = 0;
 #pragma unroll
-      for (int i = 0; i < each; ++i) { mine += ranks[i] == rank ? 1 : 0; }
+      for (const u32 own : ranks) { mine += own == rank ? 1 : 0; }
       u32 place = take_together(ranked_ + rank, mine);
 #pragma unroll
       for (int i = 0; i < each; ++i) {

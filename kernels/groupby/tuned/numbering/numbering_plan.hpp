@@ -30,7 +30,8 @@ struct numbering_plan {
   plan adding;  // unused if it says two stages
 };
 
-/// Whether the time of entering the keys is lost in that of looking them up: from 35 million rows on an H100.
+/// Whether the time of entering the keys is lost in that of looking them up, as it is at 200 million rows and not
+/// at 10.
 TUNED_GROUPBY_ANYWHERE constexpr bool is_long(u32 rows, u32 blocks) { return rows / blocks >= 1U << 18U; }
 
 /// Shorter inputs mostly leave their columns to a second stage, and gain 3 µs from a larger L1 for their keys. With the
@@ -98,14 +99,14 @@ TUNED_GROUPBY_ANYWHERE constexpr numbering_plan plan_numbering(const tuning& tun
   numbering_plan chosen{.seen = seen,
                         .room = first_room(tuned, seen, job.rows, job.capacity),
                         .prefetches_keys = !seen.scattered || groups < small_table_groups};
-  // A full grid at once would fight over the entries of the keys that the sample missed. Four rows a
-  // group find 98% of them, and save 10 µs at 10,000 groups.
+  // A full grid at once would fight over the entries of the keys that the sample missed. Four rows a group find
+  // 98% of them, and save 10 µs at 10,000 groups.
   if (seen.scattered && groups > seen.keys + seen.keys / 16 && groups < small_table_groups) {
     chosen.scouts = divide_up(groups, job.blocks * warp_size);
   }
   const bool deferred = defers(tuned, job, seen, groups);
   plan_counters(chosen, job, groups, deferred);
-  // A long tail may hold any number of keys, and a table that needs no second go is worth clearing for it.
+  // A long tail may hold any number of keys. Entering them all again would cost more than clearing a large table.
   const bool long_tail = seen.scattered && seen.skewed() && seen.seen_once > seen.keys / 2;
   chosen.least_slots = most(sparse_slots(tuned, job.capacity),
                             long_tail ? table_slots(tuned, least(job.capacity, tuned.cached_groups)) : 0);

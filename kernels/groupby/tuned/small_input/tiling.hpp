@@ -67,7 +67,7 @@ constexpr tiling make_tiling(const tuning& tuned, u32 rows, std::size_t all_colu
   const u32 cells = most_cells(tuned);
   const u32 round_rows = tuned.multiprocessors * cells;
   // The general path has up to 50 µs of fixed costs, and takes 1.7 times as long as one full round. After one and a
-  // half it is within 1.3 times. Wide inputs leave within the first round, where private slots are a fifth faster.
+  // half it is within 1.3 times for most keys. Wide inputs leave sooner, since those costs count for less there.
   constexpr u32 most_values = 40'000'000;
   if (values > most_values || rows > round_rows + round_rows / 2) { return {}; }
 
