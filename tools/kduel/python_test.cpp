@@ -82,6 +82,23 @@ def rewrites_one_output(x, out): return np.multiply(x, 2, out=out)
   EXPECT_EQ(fate_of("right"), "ok");
 }
 
+TEST_F(in_python, checks_every_launch_of_an_array_that_it_compares_where_it_lies) {
+  declare(R"py(
+import itertools, mmap
+w.inputs(lambda: np.random.rand(1024))
+w.variant(lambda x: 2 * x, name="right")
+page = np.frombuffer(mmap.mmap(-1, 8192))
+calls = itertools.count()
+w.variant(lambda x: np.multiply(x, 2, out=page), name="aligned")
+w.variant(lambda x: np.multiply(x, 2, out=page) if next(calls) != 20 else page, name="skips_one")
+w.variant(lambda x: np.multiply(x, 2, out=page)[:1024 - (next(calls) == 20)], name="once_short")
+)py");
+  run_bench(3, {"--soak", "30"});
+  EXPECT_EQ(fate_of("aligned"), "ok");
+  EXPECT_THAT(fate_of("skips_one"), StartsWith("wrong"));
+  EXPECT_EQ(fate_of("once_short"), "wrong: output has the shape (1023), expected (1024)");
+}
+
 TEST_F(in_python, tells_a_side_that_remembers_its_inputs_from_one_that_starts_cold) {
   declare(R"py(
 import os, time
