@@ -5,9 +5,10 @@
 
 using kduel::python::interpreter;
 
-extern "C" __attribute__((visibility("default"))) int kduel_serve_python(const interpreter* given) {
+extern "C" __attribute__((visibility("default"))) int kduel_serve_python(decltype(interpreter::ask) ask,
+                                                                         decltype(interpreter::call) call) {
   try {
-    kduel::python::attached = *given;
+    kduel::python::attached = {ask, call};
     return kduel::serve_requests();
   } catch (const std::exception& problem) {
     kduel::tell(problem.what());
