@@ -31,7 +31,7 @@ class tutorial : public sandbox {
   /// A command is to succeed, unless a comment says that it "exits 1".
   void run(const std::string& typed) {
     const auto ran = run_process({{"sh", "-c", typed}, folder, variables});
-    std::cout << "$ " << typed << "\n" << ran.err << ran.out;  // to copy from, when the output changes
+    std::cout << "$ " << typed << "\n" << ran.err << ran.out << std::flush;
     ++commands;
     if (!has_gpu && typed.starts_with("kduel") && !typed.starts_with("kduel init")) {
       EXPECT_THAT(ran.err, ::testing::AnyOf(HasSubstr("no GPU"), HasSubstr("cannot read result.json")));
