@@ -196,7 +196,8 @@ TEST_F(groupby_variants, tuned_takes_the_stages_that_suit_the_number_of_keys) {
     t.small_input_rows = 0;
     t.deferring_from_values = 0;
   });
-  for (const auto& [cardinality, stages] : {std::pair{300U, "1"}, {6000, "2"}, {40000, "1"}}) {
+  const std::pair<u32, const char*> expected[] = {{300, "1"}, {6000, "2"}, {40000, "1"}};
+  for (const auto& [cardinality, stages] : expected) {
     const table given = random_table({{key_type::i32}, 120001, cardinality, 5}, 1);
     outcome got = run(may_defer, buffers(given));
     EXPECT_EQ(first_difference(got.found, reference_answer(given)), "") << cardinality;
@@ -218,9 +219,10 @@ TEST_F(groupby_variants, tuned_counts_more_groups_than_it_has_bytes_for) {
 }
 
 TEST_F(groupby_variants, tuned_gives_its_tiles_up_only_for_many_scattered_keys) {
-  for (const auto& [cardinality, shape, path] : {std::tuple{50U, distribution::uniform, "block_sort"},
-                                                 {2000, distribution::uniform, "global_atomics"},
-                                                 {200, distribution::sorted, "block_sort"}}) {
+  const std::tuple<u32, distribution, const char*> expected[] = {{50, distribution::uniform, "block_sort"},
+                                                                 {2000, distribution::uniform, "global_atomics"},
+                                                                 {200, distribution::sorted, "block_sort"}};
+  for (const auto& [cardinality, shape, path] : expected) {
     const table given =
         random_table({{key_type::i64, value_type::f64, aggregation::min}, 13000, cardinality, 8, shape, 0.1}, 1);
     outcome got = run(variants().at("tuned in rounds"), buffers(given));
