@@ -156,11 +156,13 @@ void contender::launch_checked(const protocol::launch& wanted, protocol::launche
   const std::vector<void*>& pointers = pointers_.at(where_);
   const auto new_scratch_poison = is_first ? std::optional(poison) : std::nullopt;  // filling it would be timed
   const double others_s = is_first ? other_threads_s() : 0;
+  const double own_s = is_first ? own_thread_s() : 0;  // not the time on the clock, which a busy machine stretches
   const auto& timed = times_.emplace_back(
       bench_->at(where_).times.time([&] { steps_.call_launch(step, pointers, new_scratch_poison); }, wanted.how));
   constexpr double clock_noise_s = 10e-6;
-  report.used_threads = is_first && ((where_ == abi::place::host && are_other_threads_running()) ||
-                                     other_threads_s() - others_s > clock_noise_s + timed->host_s / 20);
+  report.used_threads =
+      is_first && ((where_ == abi::place::host && are_other_threads_running()) ||
+                   other_threads_s() - others_s > clock_noise_s + std::min(timed->host_s, own_thread_s() - own_s) / 20);
   const std::string stray = is_thorough ? steps_.find_stray_write(where_) : "";
   timed->before_each_s = before_each_s;
   timed->collect_s = run_step(variant_stage::collect, steps_, pointers_);

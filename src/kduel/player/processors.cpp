@@ -31,7 +31,8 @@ void pin_to(int core) {
 
 int current_core() { return ::sched_getcpu(); }
 
-double other_threads_s() { return cpu_seconds(CLOCK_PROCESS_CPUTIME_ID) - cpu_seconds(CLOCK_THREAD_CPUTIME_ID); }
+double own_thread_s() { return cpu_seconds(CLOCK_THREAD_CPUTIME_ID); }
+double other_threads_s() { return cpu_seconds(CLOCK_PROCESS_CPUTIME_ID) - own_thread_s(); }
 
 bool are_other_threads_running() {
   std::error_code unreadable;

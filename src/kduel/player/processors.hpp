@@ -8,7 +8,8 @@ void pin_to(int core);
 
 int current_core();
 
-/// The CPU time of this process's other threads, those that have ended too.
+/// The CPU time of the calling thread, and that of this process's others, those that have ended too.
+double own_thread_s();
 double other_threads_s();
 
 bool are_other_threads_running();
