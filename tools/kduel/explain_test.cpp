@@ -44,6 +44,11 @@ TEST_F(explaining, host_code_has_a_verdict_and_no_kernel) {
   EXPECT_THAT(expect(2, {"explain", "sweep.json", "--side", "slwo"}).err, HasSubstr("did you mean \"slow\""));
 }
 
+TEST_F(explaining, a_source_compares_its_variants_with_the_first_as_run_does) {
+  expect(0, {"init", "mine", "--host"});
+  EXPECT_THAT(told(0, {"mine.cpp", "--budget", "0.1"}), AllOf(HasSubstr("masked"), HasSubstr("in_memory")));
+}
+
 TEST_F(explaining, refuses_what_it_cannot_do_before_it_runs_anything) {
   sweep_of("faults", R"("new": "right")");
   EXPECT_THAT(expect(2, {"explain", "sweep.json"}).err, HasSubstr("something to compare with"));

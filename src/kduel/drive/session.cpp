@@ -91,7 +91,10 @@ void session::choose_timers(std::vector<planned_case>& cases) {
 }
 
 bool session::has_old_sides() const {
-  return std::ranges::all_of(sweeps_, [](const auto& one) { return one.matchups.front().old_side.has_value(); });
+  return std::ranges::all_of(sweeps_, [](const auto& one) {
+    const auto& [old_side, new_side] = one.matchups.front();
+    return old_side || new_side.meets_first;
+  });
 }
 
 std::string session::code_of(const std::string& commit) const {
