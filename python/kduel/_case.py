@@ -23,13 +23,15 @@ class _ArrayFinder(pickle.Pickler):
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file, protocol=4)  # the other side may be an older Python
         self.arrays: list[Any] = []
+        self._numbers: dict[int, int] = {}  # by id
 
     def persistent_id(self, value: object) -> int | None:
         if _arrays.framework_of(value) is None:
             return None
-        if all(value is not known for known in self.arrays):
+        number = self._numbers.setdefault(id(value), len(self.arrays))
+        if number == len(self.arrays):
             self.arrays.append(value)
-        return next(number for number, known in enumerate(self.arrays) if value is known)
+        return number
 
 
 class _ArrayFiller(pickle.Unpickler):

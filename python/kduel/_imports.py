@@ -62,10 +62,14 @@ class Tree:
 
     def own(self, path: str) -> str:
         """Where this side has what the working tree has at `path`."""
-        real = Path(os.path.realpath(path))
-        if self._working_root is None or not real.is_relative_to(self._working_root):
+        if self._working_root is None:
             return path
-        if real.is_relative_to(self._cache_root) or self.is_installed(real):
+        real = Path(os.path.realpath(path))
+        if (
+            not real.is_relative_to(self._working_root)
+            or real.is_relative_to(self._cache_root)
+            or self.is_installed(real)
+        ):
             return path
         return str(self.root / real.relative_to(self._working_root))
 
@@ -84,14 +88,14 @@ class Tree:
             spec.submodule_search_locations = own_folders
         if not spec.has_location or spec.origin is None:
             return spec
-        file = Path(os.path.realpath(self.own(spec.origin)))
+        origin = self.own(spec.origin)
+        file = Path(os.path.realpath(origin))
         if self._is_revision and path is None and not file.is_relative_to(self.root):
             self._refuse_other_copy(name, spec.origin)
-        if self.own(spec.origin) == spec.origin and (file.suffix != ".py" or self.is_installed(file)):
+        if origin == spec.origin and (file.suffix != ".py" or self.is_installed(file)):
             return spec
         if not file.exists():
             raise self._lacks(spec.origin)
-        origin = self.own(spec.origin)
         loader = SourceLoader(name, origin) if file.suffix == ".py" else None
         return importlib.util.spec_from_file_location(
             name, origin, loader=loader, submodule_search_locations=spec.submodule_search_locations

@@ -1,31 +1,19 @@
 // Gates on a program that stands in for an NVBench one, and states its own times.
-#include "testing/repository.hpp"
+#include "testing/suite_project.hpp"
 
 namespace kduel {
 namespace {
 
 using ::testing::AllOf;
 
-class nvbench_suites : public repository {
+class nvbench_suites : public suite_project {
  protected:
   nvbench_suites() {
     fs::copy_file(build_folder() / "tests/nvbench_stand_in", folder / "bench");
     write("sweep.json", R"({"suite": {"format": "nvbench", "command": ["bench"]}})");
     write("plan.txt", "byte/12 skip");
+    end_of_plan = " byte/12 skip";
     commit();
-  }
-
-  std::string gate(int code, const std::string& plan, const strings& options = {}) {
-    write("plan.txt", plan + " byte/12 skip");
-    strings arguments{"gate", "sweep.json", "--old", "main", "-o", top / "r.json"};
-    arguments.insert(arguments.end(), options.begin(), options.end());
-    last = expect(code, arguments);
-    strings states;
-    for (const auto& one : checked().cases) {
-      const side_result& side = one.sides.back();
-      states.emplace_back(side.paired ? name_of(side.paired->verdict) : name_of(side.status));
-    }
-    return join(states, " ");
   }
 };
 

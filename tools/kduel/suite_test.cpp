@@ -1,12 +1,12 @@
 // Gates on a real Google Benchmark program. It states its own times, so that a busy machine cannot change a verdict.
-#include "testing/repository.hpp"
+#include "testing/suite_project.hpp"
 
 namespace kduel {
 namespace {
 
 using ::testing::AllOf;
 
-class suites : public repository {
+class suites : public suite_project {
  protected:
   suites() {
     write("bench.cpp", R"(#include <benchmark/benchmark.h>
@@ -38,20 +38,6 @@ int main(int count, char** words) {
           R"({"suite": {"format": "google_benchmark", "command": ["out/bench"]}, "prepare": ["sh", "make"]})");
     write("plan.txt", "copy<int[2]>(a+b) 0 sort 0 twin 0 twin 50");
     commit();
-  }
-
-  std::string gate(int code, std::string_view plan, const strings& options = {}) {
-    write("plan.txt", plan);
-    strings arguments{"gate", "sweep.json", "--old", "main", "-o", top / "r.json"};
-    arguments.insert(arguments.end(), options.begin(), options.end());
-    last = expect(code, arguments);
-    strings states;
-    for (const auto& one : checked().cases) {
-      const side_result& side = one.sides.back();
-      states.emplace_back(side.paired ? name_of(side.paired->verdict)
-                                      : (side.presence ? name_of(*side.presence) : name_of(side.status)));
-    }
-    return join(states, " ");
   }
 };
 

@@ -3,8 +3,6 @@
 namespace kduel {
 
 namespace {
-bool is_live(const side_result& side) { return side.status == side_status::ok; }
-
 /// A candidate keeps its own name, and the times of its latest heat.
 void update(side_result& kept, side_result found) {
   found.label = kept.label;

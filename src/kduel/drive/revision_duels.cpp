@@ -69,10 +69,7 @@ session& revision_duels::session_for(std::size_t earlier, std::size_t later) {
 
 result revision_duels::measure(std::size_t earlier, std::size_t later) {
   tell(fmt::format("measuring {} against {}", commits_[later].substr(0, 12), commits_[earlier].substr(0, 12)));
-  session& running = session_for(earlier, later);
-  result measured = running.start();
-  journal unkept({}, false, measured);
-  running.measure_cases(unkept, measured);
+  result measured = session_for(earlier, later).measure();
   session_.reset();
   return measured;
 }

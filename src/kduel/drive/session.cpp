@@ -231,6 +231,13 @@ void session::confirm_failures(journal& kept, result& into) {
   }
 }
 
+result session::measure() {
+  result measured = start();
+  journal unkept({}, false, measured);
+  measure_cases(unkept, measured);
+  return measured;
+}
+
 void session::measure_cases(journal& kept, result& into) {
   cliff_search cliffs(options_.cliff_axis);
   while (into.cases.size() < plan_.cases.size()) {

@@ -54,6 +54,9 @@ class session {
   /// Adds cases to `into` as they finish, so that it is of use even if this throws.
   void measure_cases(journal& kept, result& into);
 
+  /// `start` and `measure_cases`, for a result that is not written to a file.
+  result measure();
+
  private:
   /// Fails if they leave no new side to run.
   void name_failed_builds(const std::vector<planned_case>& cases) const;

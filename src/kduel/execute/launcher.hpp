@@ -51,10 +51,6 @@ class launcher {
   /// Returns what was found of the last launch, which was right like all the others.
   check_report launch(std::size_t side, int count, protocol::launch_kind kind, pacing how);
 
-  std::vector<launch_time> take_times(std::size_t side) {
-    return ask_side(side, protocol::take_times{{}, usual_gap_s}).times;
-  }
-
   /// Looks at the inputs and the guard bands.
   void inspect();
 
@@ -70,8 +66,6 @@ class launcher {
   [[nodiscard]] bool is_sanitized() const { return opened_.is_sanitized; }
   [[nodiscard]] bool uses_threads(std::size_t side) const { return seats_.at(side).uses_threads; }
   [[nodiscard]] effort spent(std::size_t side) const;
-
-  double usual_gap_s = 0;  // the keeper's, so that it is the same for every side
 
  private:
   struct seat {

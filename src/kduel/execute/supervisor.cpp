@@ -11,8 +11,6 @@ namespace kduel {
 namespace {
 constexpr std::chrono::hours gpu_wait_limit{4};
 
-bool is_live(const side_result& side) { return side.status == side_status::ok; }
-
 void fail_side(side_result& side, side_status status, const std::string& message) {
   if (!is_live(side)) { return; }
   side.status = status;

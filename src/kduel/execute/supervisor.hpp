@@ -5,6 +5,9 @@
 
 namespace kduel {
 
+/// It has not failed so far.
+inline bool is_live(const side_result& side) { return side.status == side_status::ok; }
+
 class supervisor {
  public:
   supervisor(roster& players, int device) : players_(&players), device_(device) {}

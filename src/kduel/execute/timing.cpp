@@ -38,16 +38,20 @@ void case_timing::measure_floor(abi::place where) {
   result_->floor_s = rounded(floor.seconds);
   result_->bytes = floor.bytes;
   timers_ = floor.timers;
-  launches_->usual_gap_s = timers_.usual_gap_s;
+}
+
+/// The usual gap is the keeper's, so that it is the same for every side.
+std::vector<launch_time> case_timing::take_times(std::size_t side) {
+  return launches_->ask_side(side, protocol::take_times{{}, timers_.usual_gap_s}).times;
 }
 
 void case_timing::prepare(std::size_t side) {
-  const launch_time first = launches_->take_times(side).back();
+  const launch_time first = take_times(side).back();
   timed_side& timed = sides_[side];
   timed.latest_s = timers_.corrected(first.seconds, timing_style::from_call);
   const auto launch = [&](pacing how) {
     launches_->launch(side, 1, launch_kind::plain, how);
-    const launch_time again = launches_->take_times(side).back();
+    const launch_time again = take_times(side).back();
     timed.latest_s = timers_.corrected(again.seconds, how.style);
     timed.was_traced = timed.was_traced || how.style == timing_style::traced;
     return again;
@@ -78,7 +82,7 @@ std::vector<double> case_timing::time(const std::vector<std::size_t>& order) {
   std::vector<double> times(order.size());
   for (const auto& [side, own] : turns) {
     timed_side& timed = sides_.at(side);
-    const auto taken = launches_->take_times(side);
+    const auto taken = take_times(side);
     std::vector<double> of_side;
     for (std::size_t i = 0; i < own.size(); ++i) {
       if (!own[i]) { continue; }
@@ -216,7 +220,7 @@ void case_timing::trace_some_more(std::size_t side) {
   timed.paid_for = timed.launches.size();
   timed.was_traced = true;
   launches_->launch(side, static_cast<int>(count), launch_kind::plain, {timing_style::traced, timed.own.hold_s});
-  launches_->take_times(side);
+  take_times(side);
   launches_->inspect();
   last_launched_ = side;
 }
@@ -235,7 +239,7 @@ void case_timing::list_work(std::size_t side) {
 
 double case_timing::take_first(std::size_t side) {
   last_launched_ = side;
-  return timers_.corrected(launches_->take_times(side).front().seconds, fresh_pacing(side).style);
+  return timers_.corrected(take_times(side).front().seconds, fresh_pacing(side).style);
 }
 
 bool case_timing::was_quick_at_first_again(std::size_t side) {

@@ -59,6 +59,7 @@ class case_timing final : private timer {
   [[nodiscard]] pacing pacing_of(std::size_t side) const { return sides_.at(side).in_use; }
   [[nodiscard]] bool is_on_device(std::size_t side) const;
   [[nodiscard]] bool can_trace(std::size_t side) const;
+  std::vector<launch_time> take_times(std::size_t side);
   double take_first(std::size_t side);
   void trace_some_more(std::size_t side);
   [[nodiscard]] bool needs_rehearsal(std::size_t side) const;

@@ -53,10 +53,7 @@ result run_focused(const session_options& options, const focus& wanted) {
       planned.id.timing = {planned.id.timing.cache, timer_mode::trace};
     }
   }
-  result measured = running.start();
-  journal unkept({}, false, measured);
-  running.measure_cases(unkept, measured);
-  return measured;
+  return running.measure();
 }
 
 }  // namespace kduel::explain
