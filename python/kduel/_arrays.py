@@ -69,6 +69,16 @@ def as_array(value: Any) -> Any:
     raise TypeError(f"it returned a {type(value).__name__}, and not an array of NumPy, PyTorch or CuPy")
 
 
+def identity_of(value: Any) -> object:
+    """Equal only for arrays that have one form, and much quicker to find. None for any other value."""
+    framework = framework_of(value)
+    if framework == "torch":
+        return value.data_ptr(), value.shape, value.stride(), value.dtype, value.is_conj(), value.is_neg()
+    if framework == "numpy":
+        return type(value), value.ctypes.data, value.shape, value.strides, value.dtype, value.flags.writeable
+    return (value.data.ptr, value.shape, value.strides, value.dtype) if framework else None
+
+
 def form_of(array: Any) -> Form:
     """Strides are in bytes. `recipe` is what `array_at` needs besides."""
     framework = framework_of(array)

@@ -67,6 +67,7 @@ class Case:
         self._in_place: list[Any] = []
         self._inputs: tuple[Any, ...] = ()
         self._held: list[Any] = []
+        self._shown: list[object] | None = None
         self.steps: dict[int, Function] = {}
         self.returned: object = None
 
@@ -109,6 +110,7 @@ class Case:
 
     def take_inputs(self, arrays: list[Form], arguments: str) -> None:
         shared = [_arrays.array_at(form) for form in arrays]
+        self._shown = None
         self._in_place = [array for array, form in zip(shared, arrays) if form["in_place"]]
         count, _, pickled = arguments.partition(" ")
         filler = _ArrayFiller(pickled, shared)
@@ -134,12 +136,16 @@ class Case:
             collect = self._bound(chosen.collect, ())
             self.steps[Stage.COLLECT] = lambda: collect(self.returned)
 
+    def returns_as_before(self) -> bool:
+        return not notes and [_arrays.identity_of(leaf) for leaf in self._leaves()] == self._shown
+
     def show_returned(self) -> dict[str, Any]:
-        leaves = [leaf for leaf in _leaves_of(self.returned) if all(leaf is not own for own in self._in_place)]
-        self._held = [_arrays.as_array(leaf) for leaf in leaves]
+        self._held = [_arrays.as_array(leaf) for leaf in self._leaves()]
         noted = {name: spelling_of(value) for name, value in notes.items()}
         notes.clear()
-        return {"arrays": [_arrays.form_of(array) for array in self._held], "notes": noted}
+        forms = [_arrays.form_of(array) for array in self._held]
+        self._shown = [_arrays.identity_of(array) for array in self._held]
+        return {"arrays": forms, "notes": noted}
 
     def drop_returned(self) -> None:
         self.returned = None
@@ -153,6 +159,9 @@ class Case:
         self._made = []
         self.drop_returned()
         _arrays.release_memory()
+
+    def _leaves(self) -> list[object]:
+        return [leaf for leaf in _leaves_of(self.returned) if all(leaf is not own for own in self._in_place)]
 
     def _axis_value(self, name: str, spelled: Plain) -> object:
         axis = self._workload._axes[name]

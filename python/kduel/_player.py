@@ -20,8 +20,16 @@ from kduel._workload import Axis, Plain, SkipError, workloads
 
 _Ask = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)
 _Call = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_int, ctypes.c_int)
+_Compare = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_int)
+_Drop = ctypes.CFUNCTYPE(None, ctypes.c_int)
 _encode = json.JSONEncoder(allow_nan=False, ensure_ascii=False).encode
 _SOCKET = 3  # as protocol/channel.hpp has it
+
+
+class _Interpreter(ctypes.Structure):
+    """As player/python/interpreter.hpp has it."""
+
+    _fields_ = (("ask", _Ask), ("call", _Call), ("returns_as_before", _Compare), ("drop_returned", _Drop))
 
 
 class _Player:
@@ -73,6 +81,15 @@ class _Player:
             self._failure = failure
         gc.enable()
         return self._failure is None
+
+    def returns_as_before(self, number: int) -> bool:
+        try:
+            return self._cases[number].returns_as_before()
+        except Exception:  # `show_returned` meets it again, and can say so
+            return False
+
+    def drop_returned(self, number: int) -> None:
+        self._cases[number].drop_returned()
 
     def raise_failure(self) -> None:
         failure, self._failure = self._failure, None
@@ -126,4 +143,5 @@ def play(side_text: str) -> int:
     library = ctypes.CDLL(side["library"])
     player = _Player(side)
     player.load()
-    return int(library.kduel_serve_python(_Ask(player.ask), _Call(player.call)))
+    calls = _Ask(player.ask), _Call(player.call), _Compare(player.returns_as_before), _Drop(player.drop_returned)
+    return int(library.kduel_serve_python(ctypes.byref(_Interpreter(*calls))))

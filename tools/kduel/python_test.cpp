@@ -82,7 +82,7 @@ def rewrites_one_output(x, out): return np.multiply(x, 2, out=out)
   EXPECT_EQ(fate_of("right"), "ok");
 }
 
-TEST_F(in_python, checks_every_launch_of_an_output_that_is_used_again) {
+TEST_F(in_python, checks_every_launch_of_an_array_that_it_compares_where_it_lies) {
   declare(R"py(
 import itertools, mmap
 w.inputs(lambda: np.random.rand(1024))

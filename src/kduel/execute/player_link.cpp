@@ -29,14 +29,6 @@ std::string subject_of(phase doing) {
   return "its process";
 }
 
-/// Most replies come sooner than an idle core of a virtual machine wakes up. A launch is not disturbed in this way.
-void wait_briefly_awake(int socket) {
-  const double until = seconds_now() + 500e-6;
-  for (pollfd readable{socket, POLLIN, 0}; ::poll(&readable, 1, 0) == 0 && seconds_now() < until;) {
-    std::this_thread::yield();
-  }
-}
-
 command command_for(const loadable& files, const strings& environment) {
   // A rebuild may have replaced the program's file; the running one can still be reached through /proc.
   command player{
@@ -144,7 +136,8 @@ protocol::reply player_link::exchange(const protocol::request& request, double l
   if (!is_alive()) { throw player_fault(side_status::error, "its process ended between two requests"); }
   if (std::exchange(is_starting_device_, false)) { await_reply(0); }
   channel_.send(encode(request));  // if the player has gone, waiting for its reply says how
-  if (!std::holds_alternative<protocol::launch>(request)) { wait_briefly_awake(channel_.socket()); }
+  const auto* launch = std::get_if<protocol::launch>(&request);
+  if (launch == nullptr || launch->how.style != timing_style::from_call) { channel_.stay_awake(2); }
   return await_reply(launch_limit_s);
 }
 

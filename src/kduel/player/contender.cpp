@@ -78,21 +78,30 @@ void contender::compile_python() {
   for (const auto stage : {variant_stage::before_each, variant_stage::launch, variant_stage::collect}) {
     run_step(stage, steps_, pointers_);
   }
-  declared_->python->let_go(declared_->python->returned(steps_), next_poison());
+  declared_->python->returned(steps_);
+  declared_->python->let_go(next_poison());
+  bench_->machine_at(where_).finish();
   python::ask("require_own_code");
 }
 
-/// Puts what a Python variant returned where outputs are compared. Says so if it is not even of the right form.
-std::string contender::take_returned(protocol::launched& report) {
-  const auto given = declared_->python->returned(steps_);
+check_report contender::compare(output_memory outputs, std::uint8_t poison) {
+  if (!right_) { return {}; }
+  const auto kept = buffers_.at(where_).kept_answer(right_->lengths, false);
+  return bench_->at(where_).checks->compare(*right_, kept, outputs, poison);
+}
+
+check_report contender::check_returned(std::uint8_t poison, protocol::launched& report) {
+  const auto& given = declared_->python->returned(steps_);
   report.returned_bytes = 0;
   for (const auto& form : given.forms) { report.returned_bytes += python::elements_in(form) * form.type.size; }
   if (!right_) { take_layout(python::with_returned(layout_.value(), given.forms)); }
-  std::string mismatch = python::form_mismatch(given.forms, layout_.value());
-  if (mismatch.empty()) { declared_->python->store(given, opened_.buffers, buffers_.at(where_)); }
-  declared_->python->let_go(given, next_poison());
-  if (!right_) { bench_->machine_at(where_).finish(); }  // the keeper reads them next
-  return mismatch;
+  check_report checked{python::form_mismatch(given.forms, layout_.value())};
+  if (checked.mismatch.empty()) {
+    const bool keeper_reads = !right_ || std::ranges::any_of(opened_.buffers, &buffer_outline::has_own_check);
+    checked = compare(declared_->python->store(opened_.buffers, buffers_.at(where_), keeper_reads), poison);
+  }
+  declared_->python->let_go(next_poison());
+  return checked;
 }
 
 double contender::run_step(variant_stage stage, step_runner& runner, const buffer_pointers& pointers) {
@@ -169,12 +178,10 @@ void contender::launch_checked(const protocol::launch& wanted, protocol::launche
 
   bench_->enter(phase::own_work);
   const auto most_used = report.checked.tolerance_used;
-  const std::string misshapen = layout_ ? take_returned(report) : "";
-  if (!stray.empty() || !misshapen.empty()) {
-    report.checked = {stray.empty() ? misshapen : "it " + stray};
-  } else if (right_) {
-    const auto kept = buffers.kept_answer(right_->lengths, false);
-    report.checked = bench_->at(where_).checks->compare(*right_, kept, buffers.outputs(), poison);
+  if (!stray.empty()) {
+    report.checked = {"it " + stray};
+  } else {
+    report.checked = layout_ ? check_returned(poison, report) : compare(buffers.outputs(), poison);
   }
   report.checked.tolerance_used = std::max(report.checked.tolerance_used, most_used);
 }
@@ -224,6 +231,7 @@ protocol::launched contender::launch(const protocol::launch& wanted) {
     launch_checked(wanted, report);
     ++report.count;
   }
+  if (layout_) { bench_->machine_at(where_).finish(); }  // or its poisoning would run into another side's time
   if (!right_) { report.layout = layout_; }
   if (std::exchange(steps_.takes_notes, false)) { report.notes = steps_.notes; }
   return report;

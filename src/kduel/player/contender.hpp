@@ -31,7 +31,8 @@ class contender {
   void open_buffers(places needed);
   void take_layout(call_layout layout);
   void compile_python();
-  std::string take_returned(protocol::launched& report);
+  check_report check_returned(std::uint8_t poison, protocol::launched& report);
+  check_report compare(output_memory outputs, std::uint8_t poison);
   [[nodiscard]] std::uint8_t next_poison() const;
   double run_step(abi::variant_stage stage, step_runner& runner, const buffer_pointers& pointers);
   void prepare_cache(bool is_fresh);

@@ -212,9 +212,8 @@ void keeper::run_reference() {
   bench_->machine_at(where).finish();
   if (const auto damage = find_damage(where); !damage.empty()) { throw std::runtime_error("it " + damage); }
   if (!declared_->python) { return; }
-  const auto given = declared_->python->returned(steps_);
-  declare_returned(given.forms);
-  declared_->python->store(given, buffers(), here);
+  declare_returned(declared_->python->returned(steps_).forms);
+  declared_->python->store(buffers(), here, true);
   bench_->machine_at(where).finish();
   declared_->python->release();
 }

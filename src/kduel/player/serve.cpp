@@ -53,6 +53,8 @@ class player {
     }
   }
 
+  [[nodiscard]] bool is_host_timed() const { return is_host_timed_; }
+
  private:
   /// Where sides share a player, each still works in its own revision's folder.
   template <class Request>
@@ -99,6 +101,7 @@ class player {
 
   done handle(close_case /*asked*/) {
     bench_.enter(phase::describing);  // the destructors of the workload's lambdas run
+    is_host_timed_ = false;
     sides_.clear();
     keeper_.reset();
     bench_.close_case();
@@ -124,6 +127,7 @@ class player {
   }
 
   done handle(const set_up& asked) {
+    is_host_timed_ = false;
     sides_.at(asked.side).set_up(asked.layout);
     return {};
   }
@@ -133,12 +137,17 @@ class player {
     return {};
   }
 
-  launched handle(const launch& asked) { return sides_.at(asked.side).launch(asked); }
+  launched handle(const launch& asked) {
+    is_host_timed_ = asked.how.style == timing_style::from_call;
+    return sides_.at(asked.side).launch(asked);
+  }
+
   launch_times handle(const take_times& asked) { return {sides_.at(asked.side).take_times(asked.usual_gap_s)}; }
   work_list handle(const list_work& asked) { return {sides_.at(asked.side).list_work()}; }
 
   std::shared_ptr<pulse> doing_ = map_pulse(player_pulse);
   workbench bench_;
+  bool is_host_timed_ = false;
   std::map<std::string, std::string> folders_;
   std::optional<keeper> keeper_;
   std::map<std::string, contender> sides_;
@@ -161,6 +170,8 @@ int serve_requests() {
       std::fflush(stdout);  // what a workload printed
       supervisor.send(encode(answered));
     }
+    constexpr int least_cores = 6;  // two sides, their keeper and the supervisor, with some to spare
+    if (!playing.is_host_timed()) { supervisor.stay_awake(least_cores); }
   }
   return 0;
 }

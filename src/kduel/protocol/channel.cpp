@@ -1,13 +1,31 @@
 #include <kduel/protocol/channel.hpp>
 
+#include <kduel/base/clock.hpp>
+#include <kduel/base/parallel.hpp>
+
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <array>
 #include <cstring>
+#include <fstream>
+#include <thread>
 
 namespace kduel {
 
 namespace {
+/// A container can see every core, and yet be stopped whenever it has used its share of their time.
+double cores_to_spend() {
+  double quota = 0;
+  double period = 0;
+  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)) {
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
+  }
+  const auto cores = static_cast<double>(usable_cores());
+  return quota > 0 && period > 0 ? std::min(cores, quota / period) : cores;
+}
+
 /// A message header with room for one descriptor.
 struct envelope {
   envelope(char* data, std::size_t bytes) : content{data, bytes} {}
@@ -27,6 +45,15 @@ bool channel::send(std::string line, int file) {
   std::memcpy(CMSG_DATA(rights), &file, sizeof file);
   return ::sendmsg(socket(), &first_byte.header, MSG_NOSIGNAL) == 1 &&
          write_all(socket(), std::string_view(line).substr(1));
+}
+
+void channel::stay_awake(int least_cores) const {
+  static const double cores = cores_to_spend();
+  if (cores < least_cores) { return; }
+  const double until = seconds_now() + 3e-3;
+  for (pollfd readable{socket(), POLLIN, 0}; ::poll(&readable, 1, 0) == 0 && seconds_now() < until;) {
+    std::this_thread::yield();
+  }
 }
 
 bool channel::read_more() {

@@ -24,6 +24,11 @@ class channel {
   /// False if the other end has gone.
   bool send(std::string line, int file = -1);
 
+  /// Waits a moment for something to come, without sleeping. A virtual machine's idle core wakes more slowly than most
+  /// requests are answered. Not for while host code is being timed, which would have one core less.
+  /// It returns at once unless this process may keep `least_cores` busy.
+  void stay_awake(int least_cores) const;
+
   /// Blocks until something comes. False if the other end has gone.
   bool read_more();
 

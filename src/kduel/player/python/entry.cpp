@@ -5,10 +5,9 @@
 
 using kduel::python::interpreter;
 
-extern "C" __attribute__((visibility("default"))) int kduel_serve_python(decltype(interpreter::ask) ask,
-                                                                         decltype(interpreter::call) call) {
+extern "C" __attribute__((visibility("default"))) int kduel_serve_python(const interpreter* given) {
   try {
-    kduel::python::attached = {ask, call};
+    kduel::python::attached = *given;
     return kduel::serve_requests();
   } catch (const std::exception& problem) {
     kduel::tell(problem.what());

@@ -11,8 +11,6 @@
 namespace kduel::python {
 
 namespace {
-constexpr std::uintptr_t buffer_alignment = 256;
-
 std::vector<std::int64_t> contiguous_strides(const array_form& form) {
   std::vector<std::int64_t> strides(form.shape.size());
   std::exclusive_scan(form.shape.rbegin(), form.shape.rend(), strides.rbegin(),

@@ -7,6 +7,8 @@
 
 namespace kduel::python {
 
+inline constexpr std::uintptr_t buffer_alignment = 256;
+
 /// By NumPy's or PyTorch's name. Throws at a type that kduel cannot compare.
 abi::element_type type_named(std::string_view name);
 

@@ -12,6 +12,10 @@ struct interpreter {
 
   /// Runs one step of a case, with as little around it as can be. After a failure, the next request says why.
   bool (*call)(int case_number, int stage) = nullptr;
+
+  // These follow every launch, and so do without JSON too.
+  bool (*returns_as_before)(int case_number) = nullptr;  // arrays of the same form, in the same memory
+  void (*drop_returned)(int case_number) = nullptr;
 };
 
 inline interpreter attached;

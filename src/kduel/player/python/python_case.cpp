@@ -168,35 +168,46 @@ void python_case::take_inputs(workbench& bench, const call_layout& layout, const
   ask_case("take_inputs", {{"arrays", arrays}, {"arguments", layout.arguments}});
 }
 
-returned_arrays python_case::returned(step_runner& runner) {
+const returned_arrays& python_case::returned(step_runner& runner) {
+  if (attached.returns_as_before(number_)) { return returned_; }
   const json shown = ask_case("show_returned");
   for (const auto& [name, noted] : shown.at("notes").get<named_values>()) {
     if (runner.takes_notes) { set_value(runner.notes, name, noted); }
   }
-  returned_arrays given;
-  for (const json& told : shown.at("arrays")) { given.forms.push_back(given.arrays.emplace_back(array_in(told)).form); }
-  returns_to_host_ = where_ == place::device && std::ranges::count(given.forms, place::host, &array_form::where) > 0;
-  return given;
+  auto& [arrays, forms] = returned_ = {};
+  for (const json& told : shown.at("arrays")) { forms.push_back(arrays.emplace_back(array_in(told)).form); }
+  returns_to_host_ = where_ == place::device && std::ranges::count(forms, place::host, &array_form::where) > 0;
+  return returned_;
 }
 
-void python_case::store(const returned_arrays& given, const std::vector<buffer_outline>& outlines,
-                        const case_buffers& buffers) {
-  std::size_t number = outlines.size() - given.arrays.size();
-  for (const array& one : given.arrays) {
-    copy_array(*bench_, one, array_over(buffers.buffer(number).data, outlines[number], where_));
-    ++number;
+std::vector<std::byte*> python_case::store(const std::vector<buffer_outline>& outlines, const case_buffers& buffers,
+                                           bool always) {
+  std::vector outputs(buffers.outputs().begin(), buffers.outputs().end());
+  auto output = outputs.end() - std::ssize(returned_.arrays);
+  auto outline = outlines.end() - std::ssize(returned_.arrays);
+  for (const array& one : returned_.arrays) {
+    const bool is_aligned = (reinterpret_cast<std::uintptr_t>(one.first) | outline->bytes()) % buffer_alignment == 0;
+    if (!always && is_aligned && one.form.where == where_ && one.form.type == outline->array->type &&
+        is_contiguous(one.form)) {
+      *output = one.first;
+    } else {
+      copy_array(*bench_, one, array_over(*output, *outline, where_));
+    }
+    ++output;
+    ++outline;
   }
+  return outputs;
 }
 
-void python_case::let_go(const returned_arrays& given, std::uint8_t poison) {
-  for (const array& one : given.arrays) {
+void python_case::let_go(std::uint8_t poison) {
+  for (const array& one : returned_.arrays) {
     if (one.form.where > where_) {
       throw std::runtime_error("it returned an array on the GPU, whose work is not timed unless an input is there too");
     }
     const auto holds_it = [&](region input) { return one.first >= input.data && one.first < input.data + input.bytes; };
     if (one.is_writable && std::ranges::none_of(inputs_, holds_it)) { fill_array(*bench_, one, poison); }
   }
-  ask_case("drop_returned");
+  attached.drop_returned(number_);
 }
 
 void python_case::release() { ask_case("release"); }

@@ -41,13 +41,14 @@ class python_case {
   void take_inputs(workbench& bench, const call_layout& layout, const buffers_at& buffers);
 
   /// What the last call returned. It stays alive until it is let go. `runner` gets the notes.
-  [[nodiscard]] returned_arrays returned(step_runner& runner);
+  const returned_arrays& returned(step_runner& runner);
 
-  /// Copies them into the last of `buffers`, which lie at the place of the case.
-  void store(const returned_arrays& given, const std::vector<buffer_outline>& outlines, const case_buffers& buffers);
+  /// Copies those arrays into the last of `buffers`, and says where all outputs now are. Unless `always`, an array
+  /// that can be compared where it lies stays there.
+  std::vector<std::byte*> store(const std::vector<buffer_outline>& outlines, const case_buffers& buffers, bool always);
 
-  /// An allocator hands the same memory out again, so a side's is poisoned first.
-  void let_go(const returned_arrays& given, std::uint8_t poison);
+  /// An allocator hands the same memory out again, so a side's arrays are poisoned first.
+  void let_go(std::uint8_t poison);
 
   /// Gives the memory of whatever the keeper has made back to the machine.
   void release();
@@ -64,6 +65,7 @@ class python_case {
   abi::place where_ = abi::place::host;
   std::string arguments_;
   std::vector<region> inputs_;
+  returned_arrays returned_;
   bool returns_to_host_ = false;
 };
 
