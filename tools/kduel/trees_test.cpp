@@ -29,6 +29,20 @@ TEST_F(trees, are_mended_when_a_file_is_lost_or_changed) {
   EXPECT_EQ(read_file(side.spec.sources.at(0)) + read_file(side.root / "inc/a.hpp"), "oldold");
 }
 
+TEST_F(trees, share_a_cache_that_keeps_only_the_newest_entries_of_any_kind) {
+  std::vector<fs::path> profiles;
+  {
+    const cache_folder cache;
+    for (int age = 0; age < 50; ++age) {
+      profiles.push_back(cache.entry("profiles", std::to_string(age)));
+      fs::last_write_time(profiles.back(), fs::file_time_type::clock::now() - std::chrono::hours(age));
+    }
+  }
+  const cache_folder reopened;
+  EXPECT_TRUE(fs::exists(profiles[39]));
+  EXPECT_FALSE(fs::exists(profiles[40]));
+}
+
 TEST_F(trees, let_the_projects_build_decide_what_is_stale) {
   write("w.cpp", "");
   write("a.txt", "a");

@@ -34,11 +34,11 @@ void keep_newest(const fs::path& folder, std::size_t count) {
 }
 
 void evict(const fs::path& root) {
-  keep_newest(root / "scratch", 0);
-  keep_newest(root / "links", 1000);
-  keep_newest(root / "trees", 12);
-  keep_newest(root / "python", 40);
-  keep_newest(root / "steps", 400);
+  const std::map<fs::path, std::size_t> kept = {{"scratch", 0}, {"trees", 12}, {"steps", 400}, {"links", 1000}};
+  constexpr std::size_t of_other_kinds = 40;
+  for (const auto& kind : entries_of(root)) {
+    keep_newest(kind, kept.contains(kind.filename()) ? kept.at(kind.filename()) : of_other_kinds);
+  }
   for (const auto& step : entries_of(root / "steps")) { keep_newest(step, 4); }
 }
 
