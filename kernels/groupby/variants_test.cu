@@ -72,6 +72,7 @@ void in_few_blocks(tuning& t) { t.multiprocessors = std::min(t.multiprocessors, 
 void as_if_large(tuning& t) {
   t.few_keys_from_values = 0;
   t.deferring_from_values = 0;
+  t.memo_from_rows = 0;
   t.small_input_rows = 0;
   t.cached_groups = 2048;
   t.rows_per_shared_group = 1;
@@ -85,6 +86,7 @@ void as_if_tiny_card(tuning& t) {
        .cache_bytes = 1U << 16U,
        .few_keys_from_values = 0,
        .deferring_from_values = 0,
+       .memo_from_rows = 0,
        .cached_groups = 32};
 }
 
@@ -182,8 +184,11 @@ TEST_F(groupby_variants, agree_with_the_reference_on_random_tables_by_every_path
 }
 
 TEST_F(groupby_variants, count_past_255_in_many_groups) {
-  const table given = random_table({{key_type::i32}, 600000, 900, 1, distribution::zipf}, 1);
-  expect_from_all(given, reference_answer(given));
+  // On the tiny card, these are too many for a word each, and one block sees all their rows.
+  for (const distribution shape : {distribution::uniform, distribution::zipf}) {
+    const table given = random_table({{key_type::i32}, 600000, 1500, 1, shape}, 1);
+    expect_from_all(given, reference_answer(given));
+  }
 }
 
 TEST_F(groupby_variants, tuned_numbers_many_rows_in_a_table_that_grows_under_a_full_grid) {
@@ -202,6 +207,21 @@ TEST_F(groupby_variants, tuned_takes_the_stages_that_suit_the_number_of_keys) {
     outcome got = run(may_defer, buffers(given));
     EXPECT_EQ(first_difference(got.found, reference_answer(given)), "") << cardinality;
     EXPECT_EQ(got.notes["stages"], stages) << cardinality;
+  }
+}
+
+TEST_F(groupby_variants, tuned_finds_keys_in_its_memo_and_beyond_it) {
+  const variant with_memo = tuned([](tuning& t) {
+    in_few_blocks(t);
+    t.deferring_from_values = 0;
+  });
+  for (const key_type type : {key_type::u8x2, key_type::i32, key_type::i64}) {
+    for (const u32 cardinality : {4000U, 11000U}) {
+      const table given = random_table({{type}, 150001, cardinality, 2, distribution::uniform, 0.1}, 1);
+      outcome got = run(with_memo, buffers(given));
+      EXPECT_EQ(first_difference(got.found, reference_answer(given)), "") << cardinality;
+      EXPECT_EQ(got.notes["stages"], "2") << cardinality;
+    }
   }
 }
 

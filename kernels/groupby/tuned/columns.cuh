@@ -19,10 +19,11 @@ struct key_columns {
   u32* group_sizes;
   u32* group_count;
 
+  /// How many different keys there can be, up to 2^32.
+  static constexpr u64 choices = u64{1} << detail::least<std::size_t>(8 * sizeof(T) * Parts, 32);
+
   /// The length that every output must have.
-  [[nodiscard]] constexpr u32 capacity() const {
-    return static_cast<u32>(detail::least<u64>(rows, u64{1} << detail::least<std::size_t>(part_bits * Parts, 32)));
-  }
+  [[nodiscard]] constexpr u32 capacity() const { return static_cast<u32>(detail::least<u64>(rows, choices)); }
 
   /// A whole key as one integer.
   using word = std::conditional_t<sizeof(T) * Parts <= 4, u32, u64>;

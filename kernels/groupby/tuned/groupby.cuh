@@ -111,9 +111,10 @@ void number_rows(launcher& queue, const Keys& keys, const aggregate_arguments<Op
   const numbering_job job{.rows = keys.rows,
                           .capacity = keys.capacity(),
                           .blocks = least(divide_up(keys.rows, many_keys_threads), tuned.multiprocessors),
-                          .free_bytes = shared_bytes - u32{sizeof(many_keys_block)} - row_counter::word_bytes,
+                          .free_bytes = shared_bytes - u32{sizeof(many_keys_block)},
                           .columns = first.columns.count,
                           .total_bytes = sizeof(typename Op::total),
+                          .entry_bytes = sizeof(entry<typename Keys::word>),
                           .may_defer = may_defer(tuned, keys.rows, first.columns.count)};
   queue.launch(number_many_keys<Keys, Op>, {job.blocks, many_keys_threads, shared_bytes},
                many_keys_arguments<Keys, Op>{keys, job, more_columns || first.columns.nullable, first});

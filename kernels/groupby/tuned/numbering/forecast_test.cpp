@@ -28,7 +28,8 @@ sightings sample_of(u32 groups, int seed) {
 }
 
 numbering_plan plan_for(u32 groups, u32 columns) {
-  const numbering_job job{large_input, large_input, 132, 180 * 1024, columns, 8, may_defer(h100, large_input, columns)};
+  const numbering_job job{large_input, large_input, 132, 180 * 1024,
+                          columns,     8,           8,   may_defer(h100, large_input, columns)};
   return plan_numbering(h100, job, sample_of(groups, 1));
 }
 
@@ -54,7 +55,12 @@ TEST(tuned_numbering_plan, takes_one_stage_unless_a_column_fits_in_a_block_or_th
   EXPECT_EQ(plan_for(3000, 1).adding.stages, 1U);
   EXPECT_EQ(plan_for(100'000, 8).adding.stages, 1U);
   EXPECT_EQ(plan_for(1'000'000, 8).adding.stages, 2U);
-  EXPECT_TRUE(plan_for(1'000'000, 8).counts_in_bits);
+  EXPECT_TRUE(plan_for(1'000'000, 8).counters.in_bits);
+}
+
+TEST(tuned_numbering_plan, keeps_a_memo_only_if_it_can_hold_many_of_the_keys) {
+  EXPECT_GT(2 * plan_for(10'000, 8).memo_pairs, 10'000U);
+  EXPECT_EQ(plan_for(1'000'000, 8).memo_pairs, 0U);
 }
 
 TEST(tuned_numbering_plan, stays_within_its_memory_whatever_the_sample_saw) {
@@ -72,6 +78,7 @@ TEST(tuned_numbering_plan, stays_within_its_memory_whatever_the_sample_saw) {
                             .free_bytes = least_shared_bytes - (15U << 10U) + random.below(180U << 10U),
                             .columns = columns,
                             .total_bytes = random.chance(0.5) ? 4U : 8U,
+                            .entry_bytes = random.chance(0.5) ? 8U : 16U,
                             .may_defer = may_defer(tuned, rows, columns)};
     sightings seen{.keys = up_to(least(job.capacity, 3072U) + 1) - 1, .neighbours = 3072};
     seen.seen_once = random.chance(0.2) ? seen.keys : random.below(seen.keys + 1);
@@ -83,12 +90,17 @@ TEST(tuned_numbering_plan, stays_within_its_memory_whatever_the_sample_saw) {
 
     ASSERT_GE(chosen.room, most(seen.keys, 1U)) << seed;
     ASSERT_LE(chosen.room, job.capacity) << seed;
-    ASSERT_TRUE(chosen.counts_in_bits || chosen.counter_bytes == 0 || word_groups + chosen.counter_bytes <= chosen.room)
+    const counter_plan& counters = chosen.counters;
+    ASSERT_TRUE(counters.in_bits || counters.packed_bytes == 0 ||
+                counters.word_groups + counters.packed_bytes <= chosen.room)
         << seed;
+    ASSERT_EQ(counters.all_bytes() % 16, 0U) << seed;
     ASSERT_TRUE(chosen.adding.stages == 1 || job.may_defer) << seed;
     const u64 slots =
         chosen.adding.stages == 1 ? divide_up(columns, chosen.adding.width) * batch_slots(chosen.adding) : 0;
-    ASSERT_LE(chosen.counter_bytes + slots * job.total_bytes, job.free_bytes) << seed;
+    const u64 memo_bytes = u64{chosen.memo_pairs} * 2 * job.entry_bytes;
+    ASSERT_TRUE(slots == 0 || memo_bytes == 0) << seed;
+    ASSERT_LE(counters.all_bytes() + slots * job.total_bytes + memo_bytes, job.free_bytes) << seed;
     ASSERT_LE(chosen.least_slots, most(table_slots(tuned, job.capacity), sparse_slots(tuned, job.capacity))) << seed;
     for (u32 room = chosen.room;;) {
       ASSERT_GT(table_slots(tuned, room), room) << seed;

@@ -53,6 +53,12 @@ __device__ inline void write_entry(entry<u64>* at, u64 key, u32 number) {
                : "memory");
 }
 
+template <class Word>
+__device__ void clear_table(entry<Word>* entries, u32 slots, u32 thread, u32 threads) {
+  // Padding included: L2 would fetch from memory a sector that is written only in part.
+  fill(reinterpret_cast<uint4*>(entries), divide_up(slots * sizeof(*entries), sizeof(uint4)), {}, thread, threads);
+}
+
 template <class Keys>
 struct key_table {
   using word = typename Keys::word;
@@ -99,7 +105,11 @@ struct key_table {
   }
 
  private:
-  [[nodiscard]] __device__ u32 home(word key) const { return __umulhi(hash(key), slots); }
+  /// Where every possible key has a slot, none has to probe twice.
+  [[nodiscard]] __device__ u32 home(word key) const {
+    return slots >= Keys::choices ? static_cast<u32>(key) : __umulhi(hash(key), slots);
+  }
+
   __device__ static u32 claim_of(word key) { return claimed | static_cast<u32>(key ^ u64{key} >> 32U); }
   __device__ static bool is_numbered(const entry<word>& seen) { return static_cast<int>(seen.number) > 0; }
   [[nodiscard]] __device__ u32 next(u32 at) const { return at + 1 == slots ? 0 : at + 1; }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "../aggregation/aggregate.cuh"
+#include "key_memo.cuh"
 #include "key_sample.cuh"
 #include "row_counter.cuh"
 
@@ -17,8 +18,8 @@ constexpr u32 many_keys_chunk = warp_size * many_keys_batch;
 /// Every warp reads the one count of groups, and an address in L2 takes under a billion reads a second.
 constexpr u32 chunks_per_look = 16;
 
-/// The start of a block's shared memory. The row counter and the slots follow, and the sample borrows all but the
-/// start.
+/// The start of a block's shared memory. The row counter follows, and then the slots or the memo. The sample borrows
+/// all but the start.
 struct many_keys_block {
   number_desk desk;
   numbering_plan planned;
@@ -53,7 +54,13 @@ __device__ key_table<Keys> table_of(const many_keys_arguments<Keys, Op>& given) 
 template <class Keys, class Op>
 __device__ row_counter counter_of(const many_keys_arguments<Keys, Op>& given) {
   many_keys_block& block = *dynamic_shared<many_keys_block>();
-  return {given.keys.group_sizes, block.rest(), block.planned.counter_bytes, block.planned.counts_in_bits};
+  return {block.planned.counters, given.keys.group_sizes, block.rest()};
+}
+
+template <class Keys, class Op>
+__device__ key_memo<typename Keys::word> memo_of(const many_keys_arguments<Keys, Op>& given) {
+  return {reinterpret_cast<entry<typename Keys::word>*>(counter_of(given).end()),
+          dynamic_shared<many_keys_block>()->planned.memo_pairs};
 }
 
 template <class Keys, class Op>
@@ -68,55 +75,68 @@ __device__ chunk_adder<Op> adder_of(const many_keys_arguments<Keys, Op>& given) 
   return {pass_of(given), reinterpret_cast<typename Op::total*>(counter_of(given).end())};
 }
 
-/// A streaming store, so that the numbers do not push the table out of L2.
-__device__ inline void store_numbers(u32* at, const u32 (&numbers)[many_keys_batch]) {
-  asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(at), "r"(numbers[0]), "r"(numbers[1]),
-               "r"(numbers[2]), "r"(numbers[3]));
+/// Numbers that L2 has no room for are streamed, so that they do not push the table out of it.
+template <class Op>
+__device__ void store_numbers(const aggregate_arguments<Op>& given, u32 first, const u32 (&numbers)[many_keys_batch]) {
+  auto* const at = reinterpret_cast<uint4*>(static_cast<u32*>(given.work.numbers) + first);
+  if (given.rows > given.tuned.cache_bytes / sizeof(u32)) {
+    __stcs(at, same_bits<uint4>(numbers));
+  } else {
+    *at = same_bits<uint4>(numbers);
+  }
 }
 
-/// Numbers a warp's chunks, and stops at the first for which the table gives up.
+/// Adds the values of a chunk that has just been numbered. The rows of a last, short chunk are left to the block.
 template <class Keys, class Op>
+__device__ void add_chunk(const many_keys_arguments<Keys, Op>& given, numbered<typename Op::total>& run, u32 chunk,
+                          const u32 (&numbers)[many_keys_batch]) {
+  static_assert(many_keys_chunk == chunk_adder<Op>::chunk_rows);
+  many_keys_block& block = *dynamic_shared<many_keys_block>();
+  if (chunk == given.keys.rows / many_keys_chunk) {
+    block.has_last_rows = true;
+    return;
+  }
+  block.numbers[threadIdx.x] = same_bits<uint4>(numbers);
+  __syncwarp();
+  adder_of(given).add(run, chunk, reinterpret_cast<const u32*>(block.numbers + (threadIdx.x - lane())));
+  __syncwarp();
+}
+
+/// Numbers a warp's chunks, and stops at the first for which the table gives up. The form that adds no values is
+/// compiled apart, since it has the registers to load the next chunk's keys early.
+template <bool Adds, class Keys, class Op>
 __device__ void number_chunks(const many_keys_arguments<Keys, Op>& given, numbered<typename Op::total>& run,
                               range& chunks) {
-  static_assert(many_keys_chunk == chunk_adder<Op>::chunk_rows);
   const Keys& keys = given.keys;
   many_keys_block& block = *dynamic_shared<many_keys_block>();
+  const auto first_of = [](u32 chunk) { return (chunk * warp_size + lane()) * many_keys_batch; };
+  const auto load = [&](u32 chunk) { return keys.template load<many_keys_batch, true>(first_of(chunk)); };
+  typename Keys::template batch<many_keys_batch> batch{};
+  if constexpr (!Adds) { batch = load(chunks.begin); }
   for (; chunks.begin < chunks.end; ++chunks.begin) {
-    const u32 first = (chunks.begin * warp_size + lane()) * many_keys_batch;
     // A warp that met no new key would run on, and leave the others to do their chunks alone after the table has grown.
     const bool looks = chunks.begin % chunks_per_look == 0;
     const u32 groups = looks ? *static_cast<volatile u32*>(keys.group_count) : 0;
-    const auto batch = keys.template load<many_keys_batch, true>(first);
-    // Into L2 only: there are no registers to spare.
+    if constexpr (Adds) { batch = load(chunks.begin); }
     if (block.planned.prefetches_keys) {
-      keys.prefetch((chunks.begin + 1) * many_keys_chunk, many_keys_chunk, lane(), warp_size);
+      keys.prefetch((chunks.begin + (Adds ? 1 : 2)) * many_keys_chunk, many_keys_chunk, lane(), warp_size);
     }
     typename Keys::word sought[many_keys_batch];
 #pragma unroll
     for (int i = 0; i < many_keys_batch; ++i) { sought[i] = batch[i]; }
-    if (__any_sync(all_lanes, groups > block.give_up_above) != 0) { return; }
+    const u32 present = batch.present(keys.rows);
+    if constexpr (!Adds) { batch = load(chunks.begin + 1); }
+
     u32 numbers[many_keys_batch] = {};
-    if (!table_of(given).find_or_add(keys, sought, batch.present(keys.rows), numbers)) { return; }
+    const bool found = Adds ? table_of(given).find_or_add(keys, sought, present, numbers)
+                            : memo_of(given).find_or_add(keys, table_of(given), sought, present, numbers);
+    if (__any_sync(all_lanes, !found || groups > block.give_up_above) != 0) { return; }
     counter_of(given).count(numbers);
-
-    const bool whole = chunks.begin < keys.rows / many_keys_chunk;
-    const bool at_once = whole && block.adds_at_once();
-    if (!whole) { block.has_last_rows = true; }
-    if (!at_once || given.keeps_numbers) {
-      store_numbers(static_cast<u32*>(given.first.work.numbers) + first, numbers);
+    if (!Adds || given.keeps_numbers || chunks.begin == keys.rows / many_keys_chunk) {
+      store_numbers(given.first, first_of(chunks.begin), numbers);
     }
-    if (!at_once) { continue; }
-    block.numbers[threadIdx.x] = same_bits<uint4>(numbers);
-    __syncwarp();
-    adder_of(given).add(run, chunks.begin, reinterpret_cast<const u32*>(block.numbers + (threadIdx.x - lane())));
-    __syncwarp();
+    if constexpr (Adds) { add_chunk(given, run, chunks.begin, numbers); }
   }
-}
-
-template <class Word>
-__device__ void clear_table(entry<Word>* entries, u32 slots, u32 thread, u32 threads) {
-  // Padding included: L2 would fetch from memory a sector that is written only in part.
-  fill(reinterpret_cast<uint4*>(entries), divide_up(slots * sizeof(*entries), sizeof(uint4)), {}, thread, threads);
 }
 
 /// The first block draws the sample and plans, while the others clear the table and the first counts.
@@ -181,6 +201,7 @@ __device__ void make_room(const many_keys_arguments<Keys, Op>& given, many_keys_
     table.restore(given.keys.of_group(group), group + 1);
   }
   counter_of(given).clear();
+  memo_of(given).clear();
   const u32 counted = min(max(before, cheap_room(tuned)), added.end);
   fill(given.keys.group_sizes + counted, added.end - counted, 0U, grid_thread(), grid_threads());
   if (block.adds_at_once()) {
@@ -204,7 +225,11 @@ __device__ void number_and_flush(const many_keys_arguments<Keys, Op>& given, man
   for (bool scouting = block.planned.scouts > 0 && block.added.begin == 0;; scouting = false) {
     const u32 end = chunks.end;
     if (scouting) { chunks.end = min(chunks.begin + (threadIdx.x / warp_size < block.planned.scouts ? 1 : 0), end); }
-    number_chunks(given, run, chunks);
+    if (block.adds_at_once()) {
+      number_chunks<true>(given, run, chunks);
+    } else {
+      number_chunks<false>(given, run, chunks);
+    }
     chunks.end = end;
     __syncthreads();
     if (!scouting) { break; }

@@ -5,17 +5,26 @@
 
 namespace tuned_groupby::detail {
 
-/// The groups whose rows are counted in whole words: the greatest multiple of 4 that leaves a word for number 0.
-constexpr u32 word_groups = 508;
+/// See `row_counter`.
+struct counter_plan {
+  u32 word_groups;   // a multiple of 4
+  u32 packed_bytes;  // a multiple of 16, for the groups after those
+  bool in_bits;
+
+  /// Number 0 has a word too.
+  [[nodiscard]] TUNED_GROUPBY_ANYWHERE constexpr u32 word_bytes() const { return (word_groups + 4) * 4; }
+  [[nodiscard]] TUNED_GROUPBY_ANYWHERE constexpr u32 all_bytes() const { return word_bytes() + packed_bytes; }
+};
 
 struct numbering_job {
   u32 rows;
   u32 capacity;
   u32 blocks;
-  u32 free_bytes;  // of a block's shared memory, for its counters and slots
+  u32 free_bytes;  // of a block's shared memory, for its counters, and its slots or memo
   u32 columns;
   u32 total_bytes;
-  bool may_defer;  // a second stage is queued for these columns
+  u32 entry_bytes;  // of a key with its number
+  bool may_defer;   // a second stage is queued for these columns
 };
 
 struct numbering_plan {
@@ -23,9 +32,9 @@ struct numbering_plan {
   u32 room;  // for so many groups at first
   u32 least_slots;
   u32 named;  // the sampled keys that keep the numbers which the sample gave them
-  u32 counter_bytes;
+  counter_plan counters;
+  u32 memo_pairs;
   u32 scouts;  // the warps of a block that take one chunk before the others begin
-  bool counts_in_bits;
   bool prefetches_keys;
   plan adding;  // unused if it says two stages
 };
@@ -71,24 +80,38 @@ TUNED_GROUPBY_ANYWHERE constexpr bool defers(const tuning& tuned, const numberin
   if (groups * job.columns * job.total_bytes <= job.free_bytes / 4) { return false; }
   // Under skew the forecast is too low, and most rows find a slot anyway.
   if (seen.skewed()) { return groups <= slots / 8; }
-  // With eight columns the two tie at 8,000 groups. One stage enters keys more slowly, which moves that to 14,000.
-  return groups <= slots * (is_long(job.rows, job.blocks) && job.columns > max_width / 2 ? 5 : 9) / 16;
+  // With eight columns the two tie between 15,000 and 20,000 groups.
+  return groups <= slots / 8 * 5;
 }
 
 /// A byte of counters spares L2 more atomics than a byte of slots does, so they are served first.
-TUNED_GROUPBY_ANYWHERE constexpr void plan_counters(numbering_plan& chosen, const numbering_job& job, u32 groups,
-                                                    bool deferred) {
-  const u32 most_bytes = deferred ? job.free_bytes : job.free_bytes - job.free_bytes / 5;
-  // A counter pays only if its block may see the group more than once. Bits halve the atomics of all groups.
+TUNED_GROUPBY_ANYWHERE constexpr counter_plan plan_counters(const numbering_plan& chosen, const numbering_job& job,
+                                                            u32 groups, bool deferred) {
+  // A counter pays only if its block may see the group more than once.
   const u32 block_rows = job.rows / job.blocks;
-  chosen.counts_in_bits = chosen.seen.scattered && groups > 2 * most_bytes && block_rows > groups / 4;
+  const u32 with_margin = groups + groups / 4;
+  // A word takes a tenth of the instructions of a byte, so all groups get one if that leaves room for the rest.
+  constexpr u32 least_words = 508;  // twice as many keys as a sample can call frequent
+  const bool in_words = with_margin <= least(job.free_bytes / (deferred ? 2 : 8) / 4, block_rows);
+  counter_plan counters{.word_groups = most(in_words ? divide_up(with_margin, 4) * 4 : 0, least_words)};
+
+  const u32 most_bytes = job.free_bytes - (deferred ? 0 : job.free_bytes / 5) - counters.word_bytes();
+  // Bits halve the atomics of all groups.
+  counters.in_bits = chosen.seen.scattered && groups > 2 * most_bytes && block_rows > groups / 4;
   // A few groups without a counter would queue up at a few sectors of L2, so the margin is wide where that is cheap.
   constexpr u32 cheap_bytes = 16384;
-  const u32 wanted = deferred ? chosen.room : most(groups + groups / 4, cheap_bytes);
+  const u32 wanted = deferred ? chosen.room : most(with_margin, cheap_bytes);
   // A byte may carry into its neighbour, so all bytes must be of groups that there is room for.
   const u32 counted = least(least(wanted, chosen.room), block_rows);
-  const u32 bytes = chosen.counts_in_bits ? most_bytes : least(counted - least(counted, word_groups), most_bytes);
-  chosen.counter_bytes = bytes / 16 * 16;
+  const u32 bytes = counters.in_bits ? most_bytes : least(counted - least(counted, counters.word_groups), most_bytes);
+  counters.packed_bytes = bytes / 16 * 16;
+  return counters;
+}
+
+/// A memo pays as long as it holds half of the keys. With eight pairs for each, one key in 500 stays out.
+TUNED_GROUPBY_ANYWHERE constexpr u32 memo_pairs(const tuning& tuned, const numbering_job& job, u32 groups, u32 bytes) {
+  const u32 pairs = bytes / (2 * job.entry_bytes);
+  return job.rows / job.blocks >= tuned.memo_from_rows && groups < 4 * pairs ? least(pairs, 8 * groups) : 0;
 }
 
 TUNED_GROUPBY_ANYWHERE constexpr numbering_plan plan_numbering(const tuning& tuned, const numbering_job& job,
@@ -105,20 +128,24 @@ TUNED_GROUPBY_ANYWHERE constexpr numbering_plan plan_numbering(const tuning& tun
     chosen.scouts = divide_up(groups, job.blocks * warp_size);
   }
   const bool deferred = defers(tuned, job, seen, groups);
-  plan_counters(chosen, job, groups, deferred);
+  chosen.counters = plan_counters(chosen, job, groups, deferred);
   // A long tail may hold any number of keys. Entering them all again would cost more than clearing a large table.
   const bool long_tail = seen.scattered && seen.skewed() && seen.seen_once > seen.keys / 2;
   chosen.least_slots = most(sparse_slots(tuned, job.capacity),
                             long_tail ? table_slots(tuned, least(job.capacity, tuned.cached_groups)) : 0);
   // Entering the sampled keys takes a barrier, which is spared if the scouts will find them and nothing else needs it.
   chosen.named = deferred && chosen.scouts > 0 && !seen.skewed() ? 0 : seen.keys;
-  if (deferred) { return chosen; }
+  const u32 spare_bytes = job.free_bytes - chosen.counters.all_bytes();
+  if (deferred) {
+    chosen.memo_pairs = seen.scattered ? memo_pairs(tuned, job, groups, spare_bytes) : 0;
+    return chosen;
+  }
 
   chosen.adding = {.width = widest_for(job.columns), .pass_columns = job.columns, .stages = 1};
   const u32 batches = most(divide_up(job.columns, chosen.adding.width), 1U);
   const u32 slotted = least(seen.skewed() ? 2 * groups : groups + groups / 4, job.capacity);
   share_slots(chosen.adding, tuned, {job.rows, slotted, job.columns, job.total_bytes, false, seen.scattered},
-              (job.free_bytes - chosen.counter_bytes) / job.total_bytes / batches);
+              spare_bytes / job.total_bytes / batches);
   if (!nearly_distinct(job.rows, groups)) {
     chosen.adding.staged_groups = most_staged_groups(tuned, job.capacity, job.columns, job.total_bytes);
   }

@@ -66,10 +66,9 @@ constexpr tiling make_tiling(const tuning& tuned, u32 rows, std::size_t all_colu
   const u64 values = u64{rows} * columns;
   const u32 cells = most_cells(tuned);
   const u32 round_rows = tuned.multiprocessors * cells;
-  // The general path has up to 50 µs of fixed costs, and takes 1.7 times as long as one full round. After one and a
-  // half it is within 1.3 times for most keys. Wide inputs leave sooner, since those costs count for less there.
+  // The general path has up to 50 µs of fixed costs, which count for less in a wide input.
   constexpr u32 most_values = 40'000'000;
-  if (values > most_values || rows > round_rows + round_rows / 2) { return {}; }
+  if (values > most_values) { return {}; }
 
   // Giving up needs the general path to be queued too, whose empty launches take 3 to 6 µs. So it is kept for inputs
   // that take 30 µs anyway, and that have enough columns to lose much in tiles.
@@ -82,6 +81,9 @@ constexpr tiling make_tiling(const tuning& tuned, u32 rows, std::size_t all_colu
       (rows > round_rows ? columns >= least_columns : columns > wide_columns && values >= least_wide_values);
   const u32 tiles = tuned.multiprocessors - (may_give_up ? 1 : 0);
 
+  // The general path takes 1.7 times as long as one full round. After one and a half it is within 1.3 times for most
+  // keys, and the second tile is still short enough to take two columns in a pass.
+  if (rows > tiles * (cells + cells / 2)) { return {}; }
   const u32 second_row = least(rows, tiles * cells);
   if (rows > second_row && columns > launch_columns) { return {}; }
   const round_shape first = shape_round(second_row, columns, tiles, cells);
