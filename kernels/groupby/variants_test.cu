@@ -244,7 +244,7 @@ TEST_F(groupby_variants, tuned_gives_its_tiles_up_only_for_many_scattered_keys) 
                                                                  {200, distribution::sorted, "block_sort"}};
   for (const auto& [cardinality, shape, path] : expected) {
     const table given =
-        random_table({{key_type::i64, value_type::f64, aggregation::min}, 13000, cardinality, 8, shape, 0.1}, 1);
+        random_table({{key_type::i64, value_type::f64, aggregation::min}, 12000, cardinality, 8, shape, 0.1}, 1);
     outcome got = run(variants().at("tuned in rounds"), buffers(given));
     EXPECT_EQ(first_difference(got.found, reference_answer(given)), "") << cardinality;
     EXPECT_EQ(got.notes["path"], path) << cardinality;

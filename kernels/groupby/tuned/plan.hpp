@@ -28,10 +28,10 @@ struct tuning {
   u32 few_keys_from_values = 1U << 22U;
   /// From this many scattered keys on, the general path beats tiles by more than giving them up costs.
   u32 most_tiled_groups = 8000;
-  /// From this many values on, a second stage is queued in case the keys call for it. Its 3 µs are then under 5%.
-  u32 deferring_from_values = 12'000'000;
+  /// From this many values on, a second stage is queued in case the keys call for it. Its 2 µs are then about 5%.
+  u32 deferring_from_values = 6'000'000;
   /// From this many rows a block on, it keeps a memo of the keys. With fewer, filling it costs as much as it saves.
-  u32 memo_from_rows = 1U << 15U;
+  u32 memo_from_rows = 1U << 14U;
   /// The places at which the keys are sampled, up to one for each thread of a block.
   u32 sampled_places = 1024;
   /// The groups of the largest key table that stays in L2: two thirds of 2^21 slots.

@@ -27,11 +27,11 @@ sightings sample_of(u32 groups, int seed) {
   return seen;
 }
 
-numbering_plan plan_for(u32 groups, u32 columns) {
-  const numbering_job job{large_input, large_input, 132, 180 * 1024,
-                          columns,     8,           8,   may_defer(h100, large_input, columns)};
-  return plan_numbering(h100, job, sample_of(groups, 1));
+numbering_job job_of(u32 columns) {
+  return {large_input, large_input, 132, 180 * 1024, columns, 8, 8, may_defer(h100, large_input, columns)};
 }
+
+numbering_plan plan_for(u32 groups, u32 columns) { return plan_numbering(h100, job_of(columns), sample_of(groups, 1)); }
 
 TEST(tuned_forecast, makes_room_for_uniform_keys_without_leaving_the_cache) {
   for (int seed = 0; seed < 10; ++seed) {
@@ -56,6 +56,11 @@ TEST(tuned_numbering_plan, takes_one_stage_unless_a_column_fits_in_a_block_or_th
   EXPECT_EQ(plan_for(100'000, 8).adding.stages, 1U);
   EXPECT_EQ(plan_for(1'000'000, 8).adding.stages, 2U);
   EXPECT_TRUE(plan_for(1'000'000, 8).counters.in_bits);
+}
+
+TEST(tuned_numbering_plan, counts_a_million_groups_in_bits_even_if_no_sampled_key_repeats) {
+  const sightings unlucky{.keys = 3072, .seen_once = 3072, .neighbours = 3072, .changes = 3072, .scattered = true};
+  EXPECT_TRUE(plan_numbering(h100, job_of(8), unlucky).counters.in_bits);
 }
 
 TEST(tuned_numbering_plan, keeps_a_memo_only_if_it_can_hold_many_of_the_keys) {

@@ -1,5 +1,5 @@
 // A block's copy, in shared memory, of the keys that it has looked up. Where the values are left to a second stage, the
-// lookups are most of the first one's time: at 10,000 groups this saves 0.6 ms of 1.7.
+// lookups are most of the first one's time: at 10,000 groups this saves a third of it.
 #pragma once
 
 #include "key_table.cuh"

@@ -50,7 +50,7 @@ constexpr u32 numbering_bytes(const tuning& tuned, u32 rows, u32 columns) {
                                                               : least(tuned.shared_bytes, 131U << 10U);
 }
 
-/// A second stage costs an empty launch of 3 µs where it is not needed. Wide inputs mostly do need it.
+/// A second stage costs an empty launch of 2 µs where it is not needed. Wide inputs mostly do need it.
 constexpr bool may_defer(const tuning& tuned, u32 rows, u32 columns) {
   return columns > max_width || (columns > 1 && u64{rows} * columns >= tuned.deferring_from_values);
 }
@@ -76,8 +76,8 @@ TUNED_GROUPBY_ANYWHERE constexpr bool defers(const tuning& tuned, const numberin
   // A warp takes the batches of a chunk one after another, which is slow unless it has several chunks.
   constexpr u32 least_block_rows = 16384;
   if (wide) { return groups <= slots || job.columns > 4 * max_width || job.rows / job.blocks < least_block_rows; }
-  // With four replicas of every slot, there are no bank conflicts.
-  if (groups * job.columns * job.total_bytes <= job.free_bytes / 4) { return false; }
+  // With several replicas of every slot there are few bank conflicts. With eight columns the two tie near 450 groups.
+  if (groups * job.columns * job.total_bytes <= tuned.shared_bytes / 7) { return false; }
   // Under skew the forecast is too low, and most rows find a slot anyway.
   if (seen.skewed()) { return groups <= slots / 8; }
   // With eight columns the two tie between 15,000 and 20,000 groups.
@@ -96,11 +96,11 @@ TUNED_GROUPBY_ANYWHERE constexpr counter_plan plan_counters(const numbering_plan
   counter_plan counters{.word_groups = most(in_words ? divide_up(with_margin, 4) * 4 : 0, least_words)};
 
   const u32 most_bytes = job.free_bytes - (deferred ? 0 : job.free_bytes / 5) - counters.word_bytes();
-  // Bits halve the atomics of all groups.
-  counters.in_bits = chosen.seen.scattered && groups > 2 * most_bytes && block_rows > groups / 4;
+  // Bits halve the atomics of all groups. A sample in which no key repeats says little, so the room bounds them too.
+  counters.in_bits = chosen.seen.scattered && groups > 2 * most_bytes && block_rows > least(groups, chosen.room) / 4;
   // A few groups without a counter would queue up at a few sectors of L2, so the margin is wide where that is cheap.
   constexpr u32 cheap_bytes = 16384;
-  const u32 wanted = deferred ? chosen.room : most(with_margin, cheap_bytes);
+  const u32 wanted = deferred ? chosen.room : most(groups + groups / 2, cheap_bytes);
   // A byte may carry into its neighbour, so all bytes must be of groups that there is room for.
   const u32 counted = least(least(wanted, chosen.room), block_rows);
   const u32 bytes = counters.in_bits ? most_bytes : least(counted - least(counted, counters.word_groups), most_bytes);
