@@ -115,7 +115,7 @@ void number_rows(launcher& queue, const Keys& keys, const aggregate_arguments<Op
                           .columns = first.columns.count,
                           .total_bytes = sizeof(typename Op::total),
                           .entry_bytes = sizeof(entry<typename Keys::word>),
-                          .may_defer = may_defer(tuned, keys.rows, first.columns.count)};
+                          .may_defer = may_defer(tuned, keys.rows, first.columns.count, first.work.tries_tiles)};
   queue.launch(number_many_keys<Keys, Op>, {job.blocks, many_keys_threads, shared_bytes},
                many_keys_arguments<Keys, Op>{keys, job, more_columns || first.columns.nullable, first});
 }
@@ -127,7 +127,7 @@ void aggregate(launcher& queue, const aggregate_arguments<Op>& given) {
   if (given.work.tries_few_keys) {
     queue.launch(aggregate_numbered_rows<Op, true>, {blocks, aggregate_threads<true>, tuned.shared_bytes}, given);
   }
-  if (given.follows_another || may_defer(tuned, given.rows, given.columns.count)) {
+  if (given.follows_another || may_defer(tuned, given.rows, given.columns.count, given.work.tries_tiles)) {
     queue.launch(aggregate_numbered_rows<Op, false>, {blocks, aggregate_threads<false>, tuned.shared_bytes}, given);
   }
   if (given.columns.nullable) {

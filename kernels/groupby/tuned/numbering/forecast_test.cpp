@@ -28,7 +28,7 @@ sightings sample_of(u32 groups, int seed) {
 }
 
 numbering_job job_of(u32 columns) {
-  return {large_input, large_input, 132, 180 * 1024, columns, 8, 8, may_defer(h100, large_input, columns)};
+  return {large_input, large_input, 132, 180 * 1024, columns, 8, 8, may_defer(h100, large_input, columns, false)};
 }
 
 numbering_plan plan_for(u32 groups, u32 columns) { return plan_numbering(h100, job_of(columns), sample_of(groups, 1)); }
@@ -58,6 +58,11 @@ TEST(tuned_numbering_plan, takes_one_stage_unless_a_column_fits_in_a_block_or_th
   EXPECT_TRUE(plan_for(1'000'000, 8).counters.in_bits);
 }
 
+TEST(tuned_numbering_plan, adds_no_launch_to_an_input_that_only_just_needs_a_second_tile) {
+  EXPECT_FALSE(may_defer(h100, 132 * 8192 + 1, 8, true));
+  EXPECT_TRUE(may_defer(h100, 2'000'000, 4, false));
+}
+
 TEST(tuned_numbering_plan, counts_a_million_groups_in_bits_even_if_no_sampled_key_repeats) {
   const sightings unlucky{.keys = 3072, .seen_once = 3072, .neighbours = 3072, .changes = 3072, .scattered = true};
   EXPECT_TRUE(plan_numbering(h100, job_of(8), unlucky).counters.in_bits);
@@ -84,7 +89,7 @@ TEST(tuned_numbering_plan, stays_within_its_memory_whatever_the_sample_saw) {
                             .columns = columns,
                             .total_bytes = random.chance(0.5) ? 4U : 8U,
                             .entry_bytes = random.chance(0.5) ? 8U : 16U,
-                            .may_defer = may_defer(tuned, rows, columns)};
+                            .may_defer = may_defer(tuned, rows, columns, random.chance(0.1))};
     sightings seen{.keys = up_to(least(job.capacity, 3072U) + 1) - 1, .neighbours = 3072};
     seen.seen_once = random.chance(0.2) ? seen.keys : random.below(seen.keys + 1);
     seen.seen_twice = up_to(seen.keys - seen.seen_once + 1) - 1;

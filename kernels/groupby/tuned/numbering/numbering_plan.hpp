@@ -50,9 +50,11 @@ constexpr u32 numbering_bytes(const tuning& tuned, u32 rows, u32 columns) {
                                                               : least(tuned.shared_bytes, 131U << 10U);
 }
 
-/// A second stage costs an empty launch of 2 µs where it is not needed. Wide inputs mostly do need it.
-constexpr bool may_defer(const tuning& tuned, u32 rows, u32 columns) {
-  return columns > max_width || (columns > 1 && u64{rows} * columns >= tuned.deferring_from_values);
+/// A second stage costs an empty launch of 2 µs where it is not needed. Wide inputs mostly do need it, and those that
+/// try tiles first mostly do not.
+constexpr bool may_defer(const tuning& tuned, u32 rows, u32 columns, bool tries_tiles) {
+  const u64 least_values = u64{tuned.deferring_from_values} * (tries_tiles ? 2 : 1);
+  return columns > max_width || (columns > 1 && u64{rows} * columns >= least_values);
 }
 
 /// Totals that are staged while the rows are numbered. Sorted keys gain from it even beyond the size of L2.
