@@ -80,7 +80,10 @@ template <class Op>
 __device__ void store_numbers(const aggregate_arguments<Op>& given, u32 first, const u32 (&numbers)[many_keys_batch]) {
   auto* const at = reinterpret_cast<uint4*>(static_cast<u32*>(given.work.numbers) + first);
   if (given.rows > given.tuned.cache_bytes / sizeof(u32)) {
-    __stcs(at, same_bits<uint4>(numbers));
+    // This is `__stcs`, which clang lacks.
+    asm("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(at), "r"(numbers[0]), "r"(numbers[1]), "r"(numbers[2]),
+        "r"(numbers[3])
+        : "memory");
   } else {
     *at = same_bits<uint4>(numbers);
   }
