@@ -39,15 +39,11 @@ struct numbering_plan {
   plan adding;  // unused if it says two stages
 };
 
-/// Whether the time of entering the keys is lost in that of looking them up, as it is at 200 million rows and not
-/// at 10.
-TUNED_GROUPBY_ANYWHERE constexpr bool is_long(u32 rows, u32 blocks) { return rows / blocks >= 1U << 18U; }
-
-/// Shorter inputs mostly leave their columns to a second stage, and gain 3 µs from a larger L1 for their keys. With the
+/// Short inputs mostly leave their columns to a second stage, and gain 3 µs from a larger L1 for their keys. With the
 /// 1 KiB that a block reserves, this is one of the sizes at which L1 shrinks.
 constexpr u32 numbering_bytes(const tuning& tuned, u32 rows, u32 columns) {
-  return columns <= 1 || is_long(rows, tuned.multiprocessors) ? tuned.shared_bytes
-                                                              : least(tuned.shared_bytes, 131U << 10U);
+  const bool is_long = rows / tuned.multiprocessors >= 1U << 18U;  // 200 million rows are, and 10 million are not
+  return columns <= 1 || is_long ? tuned.shared_bytes : least(tuned.shared_bytes, 131U << 10U);
 }
 
 /// A second stage costs an empty launch of 2 µs where it is not needed. Wide inputs mostly do need it, and those that
